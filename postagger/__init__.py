@@ -1,0 +1,40 @@
+"""Fast, accurate part-of-speech tagging, and hidden Markov models."""
+
+# Every `spacy.blank()` in the user's environment imports this module, so names load on first use.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from postagger.basics.errors import PostaggerError as PostaggerError
+    from postagger.basics.sentences import TaggedSentence as TaggedSentence
+    from postagger.basics.sentences import Token as Token
+    from postagger.corpus import read_corpus as read_corpus
+    from postagger.evaluation import evaluate as evaluate
+    from postagger.taggers import Tagger as Tagger
+    from postagger.taggers import load as load
+    from postagger.taggers import train as train
+
+_HOMES = {
+    "PostaggerError": "basics.errors",
+    "TaggedSentence": "basics.sentences",
+    "Token": "basics.sentences",
+    "read_corpus": "corpus",
+    "evaluate": "evaluation",
+    "Tagger": "taggers",
+    "load": "taggers",
+    "train": "taggers",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> "Any":
+    if name not in _HOMES:
+        raise AttributeError(f"module 'postagger' has no attribute {name!r}")
+    from importlib import import_module
+
+    globals()[name] = getattr(import_module(f"postagger.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_HOMES})

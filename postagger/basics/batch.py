@@ -1,0 +1,128 @@
+"""Words as spans of one UTF-8 buffer, so that no Python object is needed for each."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from postagger.basics.arrays import Bytes, Indices, starts_of
+from postagger.basics.jit import kernel
+
+# Words are joined, encoded and cut again: five times faster than a dictionary look-up for each.
+SEPARATOR = "\0"
+NO_WORDS: Indices = np.empty(0, np.int64)
+
+
+def to_utf8(text: str) -> Bytes:
+    """A string's bytes, lone surrogates included, as kernels take them."""
+    return np.frombuffer(bytearray(text, "utf-8", "surrogatepass"), np.uint8)
+
+
+def from_utf8(data: Bytes) -> str:
+    return str(data.data, "utf-8", "surrogatepass")
+
+
+class Spans(NamedTuple):
+    """Strings inside one buffer: string i is `data[starts[i]:ends[i]]`."""
+
+    data: Bytes
+    starts: Indices  # (strings,)
+    ends: Indices  # (strings,)
+
+    @classmethod
+    def of(cls, strings: Sequence[str]) -> "Spans":
+        return _spans_of(SEPARATOR.join(strings), len(strings), [strings])
+
+    @classmethod
+    def cut(cls, joined: str) -> "Spans":
+        """The strings between the separators of `joined`."""
+        return _spans_of(joined, joined.count(SEPARATOR) + 1, [])
+
+    def take(self, chosen: Indices | slice) -> "Spans":
+        return Spans(self.data, self.starts[chosen], self.ends[chosen])
+
+    def joined(self) -> str:
+        """The strings with SEPARATOR between them. One inside a string becomes U+0001."""
+        packed = np.empty(int((self.ends - self.starts).sum()) + len(self.starts), np.uint8)
+        _pack(*self, packed)
+        return from_utf8(packed[:-1])
+
+    def strings(self) -> list[str]:
+        if not len(self.starts):
+            return []
+        strings = self.joined()
+        if "\1" in strings:  # it may stand for a separator, so take the exact bytes
+            return [from_utf8(self.data[a:b]) for a, b in zip(self.starts, self.ends, strict=True)]
+        return strings.split(SEPARATOR)
+
+
+class Batch(NamedTuple):
+    """Sentences of words: what a tokenizer gives and a tagger takes."""
+
+    words: Spans
+    sentence_starts: Indices  # (sentences + 1,) into words; a sentence may be empty
+    # Words that are markup, such as the underscores of _italics_. Each is tagged on its own,
+    # and its sentence as if it were absent.
+    markup: Indices = NO_WORDS
+
+    @classmethod
+    def of(cls, sentences: Iterable[Iterable[str]]) -> "Batch":
+        rows = word_lists(sentences)
+        starts = starts_of(list(map(len, rows)))
+        try:
+            joined = SEPARATOR.join(map(SEPARATOR.join, filter(None, rows)))
+        except TypeError:
+            word = next(word for row in rows for word in row if not isinstance(word, str))
+            raise TypeError(f"A word must be a string, not {word!r}.") from None
+        return cls(_spans_of(joined, int(starts[-1]), rows), starts)
+
+
+def word_lists(sentences: Iterable[Iterable[str]]) -> list[Sequence[str]]:
+    """Sentences as lists or tuples, refusing a string where a list of words belongs."""
+    rows: list[Sequence[str]] = [sentences] if isinstance(sentences, str) else list(sentences)  # type: ignore[arg-type]
+    if set(map(type, rows)) <= {list, tuple}:
+        return rows
+    for row in rows:
+        if isinstance(row, str | bytes):
+            raise TypeError(
+                f"Expected a list of words, got the string {row[:40]!r}. "
+                "Split it into words first, or use tag_text."
+            )
+    return [list(row) for row in rows]
+
+
+def _spans_of(joined: str, count: int, rows: Iterable[Sequence[str]]) -> Spans:
+    data = to_utf8(joined)
+    starts, ends = np.empty(count, np.int64), np.empty(count, np.int64)
+    if count and not _cut(data, starts, ends):  # some word holds the separator itself
+        lengths = np.array([len(to_utf8(word)) for row in rows for word in row], np.int64)
+        starts = starts_of(lengths + 1)[:-1]
+        ends = starts + lengths
+    return Spans(data, starts, ends)
+
+
+@kernel
+def _cut(data: Bytes, starts: Indices, ends: Indices) -> bool:
+    """Find the spans between zero bytes. False if there are more than the arrays hold."""
+    count, found = len(ends), 0
+    for place in range(len(data)):
+        ends[found] = place  # written every time: a branch here would be mispredicted
+        found += int(data[place] == 0)
+        if found == count:
+            return False
+    ends[count - 1] = len(data)
+    starts[0] = 0
+    for string in range(1, count):
+        starts[string] = ends[string - 1] + 1
+    return True
+
+
+@kernel
+def _pack(data: Bytes, starts: Indices, ends: Indices, packed: Bytes) -> None:
+    filled = 0
+    for string in range(len(starts)):
+        for place in range(starts[string], ends[string]):
+            packed[filled] = data[place] if data[place] else 1
+            filled += 1
+        packed[filled] = 0
+        filled += 1

@@ -1,0 +1,139 @@
+"""The one model file: data only, versioned and checksummed. docs/model-files.md has the layout."""
+
+import hashlib
+import json
+import math
+import struct
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from postagger.basics.arrays import Array
+from postagger.basics.errors import ModelError
+from postagger.basics.files import PathLike, atomic_write
+
+FORMAT_VERSION = 1
+_MAGIC = b"postagger model\n"
+_PREAMBLE = struct.Struct("<16sQ32s")  # magic, format version, SHA-256 of all that follows
+_HEADER_SIZE = struct.Struct("<Q")
+_ALIGNMENT = 64
+_DTYPES = {"|b1", "|i1", "|u1", "<i2", "<i4", "<u4", "<i8", "<f4", "<f8"}
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    """A model as data: its kind, fields that JSON can hold, and named numeric arrays."""
+
+    kind: str
+    fields: Mapping[str, Any]
+    arrays: Mapping[str, Array]
+    source: str = "model"  # for messages
+
+    def to_bytes(self) -> bytes:
+        """The same model always gives the same bytes."""
+        arrays = sorted(self.arrays.items())
+        layout = [[name, array.dtype.str, array.shape] for name, array in arrays]
+        header = json.dumps(
+            {"kind": self.kind, "fields": self.fields, "arrays": layout},
+            sort_keys=True,
+            separators=(",", ":"),
+        ).encode()
+        body = bytearray(_HEADER_SIZE.pack(len(header)) + header)
+        for _, array in arrays:
+            body += bytes(-(_PREAMBLE.size + len(body)) % _ALIGNMENT) + array.tobytes()
+        return _PREAMBLE.pack(_MAGIC, FORMAT_VERSION, hashlib.sha256(body).digest()) + body
+
+    def save(self, path: PathLike) -> None:
+        with atomic_write(path) as file:
+            file.write(self.to_bytes())
+
+    @classmethod
+    def read(cls, path: PathLike) -> "ModelFile":
+        with Path(path).open("rb") as file:
+            data = file.read(len(_MAGIC))
+            if data == _MAGIC:  # a huge file of another kind is refused unread
+                data += file.read()
+        return cls.from_bytes(data, str(path))
+
+    @classmethod
+    def from_bytes(cls, data: bytes, source: str = "model") -> "ModelFile":
+        if not data.startswith(_MAGIC):
+            raise ModelError(f"{source}: not a postagger model. `postagger train` makes one.")
+        with _blamed_on(source):
+            _, version, checksum = _PREAMBLE.unpack_from(data)
+            if version > FORMAT_VERSION:
+                raise ModelError(
+                    f"{source}: the model has format {version}, and this postagger reads up to "
+                    f"format {FORMAT_VERSION}. Upgrade postagger."
+                )
+            if (
+                version < 1
+                or hashlib.sha256(memoryview(data)[_PREAMBLE.size :]).digest() != checksum
+            ):
+                raise ValueError("its checksum is wrong, so it was cut short or altered")
+            (header_size,) = _HEADER_SIZE.unpack_from(data, _PREAMBLE.size)
+            place = _PREAMBLE.size + _HEADER_SIZE.size + header_size
+            header = json.loads(data[place - header_size : place])
+            arrays = {}
+            for name, dtype, shape in header["arrays"]:
+                if dtype not in _DTYPES or min(shape, default=0) < 0:
+                    raise ValueError(f"array {name} has type {dtype} and shape {shape}")
+                place += -place % _ALIGNMENT
+                stored = np.frombuffer(data, dtype, math.prod(shape), place)
+                arrays[name] = stored.reshape(shape).copy()  # kernels take writable arrays
+                place += stored.nbytes
+            return cls(str(header["kind"]), dict(header["fields"]), arrays, source)
+
+    def require_kind(self, *kinds: str, wanted: str) -> None:
+        """Refuse a model of another kind; `wanted` reads like "a tagger"."""
+        if self.kind not in kinds:
+            raise ModelError(
+                f"{self.source}: this is a {self.kind!r} model, but {wanted} is needed."
+            )
+
+    def array(
+        self, name: str, dtype: DTypeLike, *shape: int | None, below: int | None = None
+    ) -> Array:
+        """An array checked for type, shape (None is any size), NaN, and ids in [0, below)."""
+        with self.checking():
+            array = self.arrays[name]
+            sizes_fit = array.ndim == len(shape) and all(
+                wanted in (None, size) for wanted, size in zip(shape, array.shape, strict=True)
+            )
+            if array.dtype != dtype or not sizes_fit:
+                raise ValueError(f"array {name} does not fit the others")
+            if array.dtype.kind == "f" and not np.isfinite(array).all():
+                raise ValueError(f"array {name} is not finite")
+            if below is not None and array.size and not 0 <= array.min() <= array.max() < below:
+                raise ValueError(f"array {name} points outside the model")
+            return array
+
+    def checking(self) -> AbstractContextManager[None]:
+        """A block that builds a model from this file: a fault in its content is a ModelError."""
+        return _blamed_on(self.source)
+
+
+@contextmanager
+def _blamed_on(source: str) -> Iterator[None]:
+    try:
+        yield
+    except ModelError:
+        raise
+    except (
+        ArithmeticError,
+        AttributeError,
+        LookupError,
+        RecursionError,
+        TypeError,
+        ValueError,
+        struct.error,
+    ) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
+        raise ModelError(
+            f"{source}: the model is damaged: {cause}. Copy or train it again."
+        ) from error

@@ -1,0 +1,119 @@
+"""Strings become integers here, once."""
+
+import numpy as np
+
+from postagger.basics.arrays import Array, Bytes, Ids, Indices, grown
+from postagger.basics.batch import Spans
+from postagger.basics.jit import kernel
+
+ABSENT = -1
+# In base 263, up to 7 bytes make a number that is theirs alone; longer strings are compared.
+_BASE, _EXACT_BYTES = 263, 7
+_SPREAD = -0x61C8864680B583EB  # 2**64 over the golden ratio, as a signed integer
+_SLOT = np.dtype([("key", np.int64), ("id", np.int64)])
+
+
+class Numbering:
+    """Numbers distinct strings from 0, in order of first sight. For one thread at a time.
+
+    A hash table over UTF-8 bytes, because a dict needs a Python object for each look-up.
+    """
+
+    def __init__(self) -> None:
+        self._count = 0
+        self._slots = _empty_slots(1 << 10)
+        self._data: Bytes = np.empty(0, np.uint8)
+        self._starts: Indices = np.zeros(1, np.int64)
+
+    def __len__(self) -> int:
+        return self._count
+
+    @property
+    def size_in_bytes(self) -> int:
+        """The total length of the strings, for callers that bound their memory."""
+        return int(self._starts[self._count])
+
+    def add(self, strings: Spans) -> Ids:
+        """The id of each string, numbering those that are new."""
+        ids = np.empty(len(strings.starts), np.int32)
+        done = 0
+        while True:
+            done, self._count = _look_up(
+                *strings, done, True, self._slots, self._data, self._starts, self._count, ids
+            )
+            if done == len(ids):
+                return ids
+            self._make_room(int(strings.ends[done] - strings.starts[done]))
+
+    def find(self, strings: Spans) -> Ids:
+        """The id of each string, or ABSENT. It changes nothing, so threads may share it."""
+        ids = np.empty(len(strings.starts), np.int32)
+        _look_up(*strings, 0, False, self._slots, self._data, self._starts, self._count, ids)
+        return ids
+
+    def spans(self, first: int = 0) -> Spans:
+        """The strings numbered `first` and up."""
+        starts = self._starts[first : self._count + 1]
+        return Spans(self._data, starts[:-1], starts[1:])
+
+    def _make_room(self, length: int) -> None:
+        self._data = grown(self._data, max(self.size_in_bytes + length, 1 << 12))
+        self._starts = grown(self._starts, max(self._count + 2, 1 << 9))
+        if 2 * (self._count + 1) > len(self._slots):
+            strings = self.spans()
+            self._slots, self._count = _empty_slots(4 * len(self._slots)), 0
+            self.add(strings)  # each is copied onto itself, and keeps its id
+
+
+def _empty_slots(count: int) -> Array:
+    return np.full(2 * count, ABSENT, np.int64).view(_SLOT)
+
+
+@kernel
+def _look_up(
+    data: Bytes,
+    starts: Indices,
+    ends: Indices,
+    first: int,
+    adding: bool,
+    slots: Array,
+    known_data: Bytes,
+    known_starts: Indices,
+    count: int,
+    ids: Ids,
+) -> tuple[int, int]:
+    """Fill `ids[first:]` until the table is full. Returns how far it came, and the new count."""
+    last_slot = len(slots) - 1
+    for string in range(first, len(starts)):
+        start, length = starts[string], ends[string] - starts[string]
+        key = 0
+        for offset in range(length):
+            key = key * _BASE + data[np.uint64(start + offset)] + 1
+        if length > _EXACT_BYTES:
+            key |= 1 << 62  # above every exact key
+        slot = (key * _SPREAD >> 32) & last_slot
+        while (found := slots[slot]["id"]) != ABSENT:
+            if slots[slot]["key"] == key:
+                if length <= _EXACT_BYTES:
+                    break
+                known = known_starts[found]
+                if known_starts[found + 1] - known == length:
+                    same = 0
+                    while same < length and known_data[known + same] == data[start + same]:
+                        same += 1
+                    if same == length:
+                        break
+            slot = (slot + 1) & last_slot
+        if found == ABSENT and adding:
+            end = known_starts[count]
+            crowded = 2 * (count + 1) > len(slots)
+            if crowded or count + 2 > len(known_starts) or end + length > len(known_data):
+                return string, count
+            for offset in range(length):
+                known_data[end + offset] = data[start + offset]
+            known_starts[count + 1] = end + length
+            slots[slot]["key"] = key
+            slots[slot]["id"] = found = count
+            count += 1
+        ids[string] = found
+    return len(starts), count

@@ -1,0 +1,98 @@
+"""The tagsets, how to recognise them, and the tables that map one onto another."""
+
+from collections.abc import Collection, Iterable
+
+from postagger.basics.errors import InputError
+
+NAMES = ("upos", "xpos", "penn", "universal", "both")
+UNTAGGED = "_"  # CoNLL-U's mark for a word that has no tag
+# A tag of `both` is UPOS|XPOS. Some treebanks' XPOS holds a bar too, so split at the first.
+_JOINER = "|"
+
+
+def _table(**tags_by_target: str) -> dict[str, str]:
+    return {
+        tag: "." if target == "PUNCT" else target
+        for target, tags in tags_by_target.items()
+        for tag in tags.split()
+    }
+
+
+UPOS_TO_UNIVERSAL = _table(
+    ADJ="ADJ",
+    ADP="ADP SCONJ",
+    ADV="ADV",
+    CONJ="CCONJ",
+    DET="DET",
+    NOUN="NOUN PROPN",
+    NUM="NUM",
+    PRON="PRON",
+    PRT="PART",
+    VERB="VERB AUX",
+    X="X INTJ SYM",
+    PUNCT="PUNCT",
+)
+# Petrov, Das and McDonald's mapping (2012), with the tags that EWT adds.
+PENN_TO_UNIVERSAL = _table(
+    ADJ="JJ JJR JJS",
+    ADP="IN",
+    ADV="RB RBR RBS WRB",
+    CONJ="CC",
+    DET="DT EX PDT WDT",
+    NOUN="NN NNP NNPS NNS",
+    NUM="CD",
+    PRON="PRP PRP$ WP WP$",
+    PRT="POS RP TO",
+    VERB="MD VB VBD VBG VBN VBP VBZ",
+    X="FW LS SYM UH -NONE- ADD AFX GW XX",
+    PUNCT="# $ '' `` ( ) , . : -LRB- -RRB- HYPH NFP",
+)
+UPOS = frozenset(UPOS_TO_UNIVERSAL)
+UNIVERSAL = frozenset(UPOS_TO_UNIVERSAL.values())
+PENN = frozenset(PENN_TO_UNIVERSAL)
+
+
+def canonical(tagset: str) -> str:
+    """The checked name of a tagset, with `penn` as `xpos`."""
+    if tagset not in NAMES:
+        raise InputError(f"There is no tagset {tagset!r}. Choose from {', '.join(NAMES)}.")
+    return "xpos" if tagset == "penn" else tagset
+
+
+def join_pair(upos: str, xpos: str) -> str:
+    return f"{upos}{_JOINER}{xpos}"
+
+
+def split_pair(tag: str) -> tuple[str, str]:
+    upos, _, xpos = tag.partition(_JOINER)
+    return upos, xpos
+
+
+def recognise(tags: Iterable[str]) -> str:
+    """The tagset that these tags are from, in any letter case: `xpos` if it is no other."""
+    found = {tag.upper() for tag in tags} - {UNTAGGED}
+    if found <= UPOS:
+        return "upos"
+    if found <= UNIVERSAL:
+        return "universal"
+    if all(_JOINER in tag and split_pair(tag)[0] in UPOS | {UNTAGGED} for tag in found):
+        return "both"
+    return "xpos"
+
+
+def mapping(tags: Collection[str], source: str, target: str) -> dict[str, str] | None:
+    """Each of these `source` tags in the `target` tagset, or None if no table leads there."""
+    source, target = canonical(source), canonical(target)
+    if source == target:
+        return {tag: tag for tag in tags}
+    if source == "both":
+        for part, name in ((1, "xpos"), (0, "upos")):
+            halves = {tag: split_pair(tag)[part] if tag != UNTAGGED else tag for tag in tags}
+            onward = mapping(set(halves.values()), name, target)
+            if onward is not None and (name == target or set(onward) != {UNTAGGED}):
+                return {tag: onward[half] for tag, half in halves.items()}
+    elif target == "universal":
+        table = {**(UPOS_TO_UNIVERSAL if source == "upos" else PENN_TO_UNIVERSAL), "_": UNTAGGED}
+        if all(tag.upper() in table for tag in tags):
+            return {tag: table[tag.upper()] for tag in tags}
+    return None

@@ -1,0 +1,76 @@
+"""The entry point: finds the command, and turns every expected fault into one line."""
+
+import logging
+import os
+import signal
+import sys
+from importlib import import_module
+
+import click
+
+from postagger.basics.errors import PostaggerError
+
+# Each is a module with a `command`, imported only when it is called.
+_COMMANDS = {
+    "tag": "Tag text files, folders or standard input.",
+    "train": "Train a tagger on a tagged corpus.",
+    "evaluate": "Score taggers on a test corpus.",
+    "info": "Describe a model.",
+    "corpus": "List, download and convert corpora.",
+    "text": "Learn a text's style, then generate or continue it.",
+    "series": "Fit and decode hidden states in tables of measurements.",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = import_module(f"postagger.cli.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly, as `| head` expects
+        except PostaggerError as error:
+            message = str(error)
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            message = f"{place}{error.strerror or error}"
+        except MemoryError:
+            message = "There is not enough memory for this. Try a smaller input or model."
+        except KeyboardInterrupt:
+            ctx.exit(128 + signal.SIGINT)
+        click.echo(message, err=True)
+        ctx.exit(1)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="postagger")
+def cli() -> None:
+    """Fast, accurate part-of-speech tagging, and hidden Markov models.
+
+    \b
+    Example:
+      echo "Time flies like an arrow." | postagger tag
+    """
+
+
+def main() -> None:
+    # Our matrices are small and --jobs makes its own threads: BLAS's would only compete.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Leave by an exception, so that half-written files are removed.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    notices = logging.getLogger("postagger")
+    notices.addHandler(logging.StreamHandler())
+    notices.setLevel(logging.INFO)
+    cli(prog_name="postagger")

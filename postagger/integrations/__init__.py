@@ -1,0 +1,1 @@
+"""Thin adapters for spaCy, NLTK and Dask."""

@@ -1,0 +1,1 @@
+"""Scores in, answers out: best paths, probabilities and n best, on arrays."""
