@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from postagger.basics.arrays import Array, Bytes, Ids, Indices, grown
+from postagger.basics.arrays import Bytes, Ids, Indices, grown
 from postagger.basics.batch import Spans
 from postagger.basics.jit import kernel
 
@@ -10,7 +10,7 @@ ABSENT = -1
 # In base 263, up to 7 bytes make a number that is theirs alone; longer strings are compared.
 _BASE, _EXACT_BYTES = 263, 7
 _SPREAD = -0x61C8864680B583EB  # 2**64 over the golden ratio, as a signed integer
-_SLOT = np.dtype([("key", np.int64), ("id", np.int64)])
+_KEY, _ID = 0, 1  # the columns of a slot
 
 
 class Numbering:
@@ -65,8 +65,8 @@ class Numbering:
             self.add(strings)  # each is copied onto itself, and keeps its id
 
 
-def _empty_slots(count: int) -> Array:
-    return np.full(2 * count, ABSENT, np.int64).view(_SLOT)
+def _empty_slots(count: int) -> Indices:
+    return np.full((count, 2), ABSENT, np.int64)
 
 
 @kernel
@@ -76,7 +76,7 @@ def _look_up(
     ends: Indices,
     first: int,
     adding: bool,
-    slots: Array,
+    slots: Indices,
     known_data: Bytes,
     known_starts: Indices,
     count: int,
@@ -92,8 +92,9 @@ def _look_up(
         if length > _EXACT_BYTES:
             key |= 1 << 62  # above every exact key
         slot = (key * _SPREAD >> 32) & last_slot
-        while (found := slots[slot]["id"]) != ABSENT:
-            if slots[slot]["key"] == key:
+        found = slots[slot, _ID]
+        while found != ABSENT:
+            if slots[slot, _KEY] == key:
                 if length <= _EXACT_BYTES:
                     break
                 known = known_starts[found]
@@ -104,6 +105,7 @@ def _look_up(
                     if same == length:
                         break
             slot = (slot + 1) & last_slot
+            found = slots[slot, _ID]
         if found == ABSENT and adding:
             end = known_starts[count]
             crowded = 2 * (count + 1) > len(slots)
@@ -112,8 +114,8 @@ def _look_up(
             for offset in range(length):
                 known_data[end + offset] = data[start + offset]
             known_starts[count + 1] = end + length
-            slots[slot]["key"] = key
-            slots[slot]["id"] = found = count
+            slots[slot, _KEY] = key
+            slots[slot, _ID] = found = count
             count += 1
         ids[string] = found
     return len(starts), count
