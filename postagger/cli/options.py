@@ -1,8 +1,13 @@
 """Options that several commands take, so that each means the same in all."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 import click
 
 from postagger.basics import tagsets
+
+Command = TypeVar("Command", bound=Callable[..., object])
 
 CORPUS_FORMATS = ("pairs", "slash", "columns", "conllu", "jsonl")
 TAGGER_KINDS = ("simple", "hmm", "crf")
@@ -28,3 +33,31 @@ seed = click.option(
     show_default=True,
     help="The same seed gives the same result.",
 )
+
+
+def training(command: Command) -> Command:
+    """The trainers' options, named as `postagger.train` names them."""
+    for option in (
+        click.option(
+            "--epochs",
+            type=click.IntRange(min=1),
+            help="crf: passes over the corpus. [default: by the size of the corpus]",
+        ),
+        click.option(
+            "--lexicalise",
+            type=click.IntRange(min=0),
+            help="hmm: how many words get states of their own. [default: 200]",
+        ),
+        click.option(
+            "--order",
+            type=click.IntRange(1, 2),
+            help="hmm: how many earlier tags a tag depends on. [default: 2]",
+        ),
+        click.option(
+            "--prior",
+            type=click.Choice(["counts", "uniform"]),
+            help="simple: uniform ranks tags by P(word | tag) alone. [default: counts]",
+        ),
+    ):
+        command = option(command)
+    return command

@@ -1,0 +1,9 @@
+"""The simple, HMM and CRF taggers, and their trainers."""
+
+from postagger.taggers.counts import Counts
+from postagger.taggers.decoder import Decoded
+from postagger.taggers.description import describe
+from postagger.taggers.tagger import BUNDLED, Tagger, load, model_path
+from postagger.taggers.training import train
+
+__all__ = ["BUNDLED", "Counts", "Decoded", "Tagger", "describe", "load", "model_path", "train"]

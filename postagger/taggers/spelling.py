@@ -1,0 +1,139 @@
+"""What a word's spelling says, as hashed keys. Nothing here is particular to a language.
+
+Model files hold these keys, so a change to any of them needs a new format version.
+"""
+
+import sys
+import unicodedata
+from typing import NamedTuple
+
+import numpy as np
+
+from postagger.basics.arrays import Array, Ids, Indices
+from postagger.basics.batch import Spans
+from postagger.basics.jit import kernel
+from postagger.basics.numbering import ABSENT, Numbering
+
+LONGEST_AFFIX = 6
+# The columns of `Spellings.keys`.
+FORM, LOWERED, SHAPE, KIND, LENGTH, _FIRST_SUFFIX = range(6)
+_FIRST_PREFIX = _FIRST_SUFFIX + LONGEST_AFFIX
+COLUMNS = _FIRST_PREFIX + LONGEST_AFFIX
+SUFFIXES, PREFIXES = slice(_FIRST_SUFFIX, _FIRST_PREFIX), slice(_FIRST_PREFIX, COLUMNS)
+
+NO_KEY = 0  # an affix that is longer than its word
+_KEY_BYTES = 7  # the most that Numbering tells apart without comparing bytes
+_KEY_MASK = (1 << 8 * _KEY_BYTES) - 1
+_MULTIPLIER = 0x2545F4914F6CDD1D
+_LONGEST_SHAPE, _LONGEST_LENGTH = 8, 12
+
+_UPPER, _LOWER, _CASELESS, _DIGIT, _MARK, _HYPHEN, _AT, _STOP = map(ord, "Xxodm-@.")
+_CLASS_OF_CATEGORY = {"Lu": "X", "Lt": "X", "Ll": "x", "L": "o", "N": "d", "M": "m", "Sc": "$"}
+_CLASS_OF_CODE = np.zeros(sys.maxunicode + 1, np.uint8)  # filled as characters are met
+
+
+class Spellings(NamedTuple):
+    keys: Indices  # (words, COLUMNS)
+    capitalised: Array  # (words,) bool
+
+    @classmethod
+    def of(cls, joined: str) -> "Spellings":
+        """From normalised words with batch.SEPARATOR between them."""
+        codes = _code_points(joined)
+        # Decomposed, so that an ending inside a Korean syllable or under an accent is a suffix.
+        lowered = _code_points(unicodedata.normalize("NFD", joined.lower()))
+        count = len(codes) - np.count_nonzero(codes)
+        spellings = cls(np.zeros((count, COLUMNS), np.int64), np.empty(count, np.bool_))
+        _hash_spellings(codes, _classes(codes), lowered, *spellings)
+        return spellings
+
+    def take(self, words: Array | slice) -> "Spellings":
+        return Spellings(self.keys[words], self.capitalised[words])
+
+
+class KeyIndex:
+    """Numbers keys from 0, in order of first sight. NO_KEY is always ABSENT."""
+
+    def __init__(self) -> None:
+        self._numbering = Numbering()
+
+    def __len__(self) -> int:
+        return len(self._numbering)
+
+    def add(self, keys: Indices) -> Ids:
+        ids, present = np.full(keys.shape, ABSENT, np.int32), keys != NO_KEY
+        ids[present] = self._numbering.add(_as_spans(keys[present]))
+        return ids
+
+    def find(self, keys: Indices) -> Ids:
+        return self._numbering.find(_as_spans(keys)).reshape(keys.shape)
+
+
+def _as_spans(keys: Indices) -> Spans:
+    starts = np.arange(0, 8 * keys.size, 8)
+    return Spans(keys.ravel().view(np.uint8), starts, starts + _KEY_BYTES)
+
+
+def _code_points(joined: str) -> Ids:
+    return np.frombuffer(bytearray(joined + "\0", "utf-32-le", "surrogatepass"), np.int32)
+
+
+def _classes(codes: Ids) -> Array:
+    """X for capitals, x for small letters, d for digits; ASCII punctuation stands for itself."""
+    classes = _CLASS_OF_CODE.take(codes)
+    if classes.all():
+        return classes
+    for code in set(codes[classes == 0].tolist()):
+        category = unicodedata.category(chr(code))
+        other = chr(code) if 0 < code < 128 else "E" if category == "So" else category[0]
+        name = _CLASS_OF_CATEGORY.get(category) or _CLASS_OF_CATEGORY.get(category[0], other)
+        _CLASS_OF_CODE[code] = ord(name)
+    return _CLASS_OF_CODE.take(codes)
+
+
+@kernel
+def _mix(key: int, code: int) -> int:
+    key = (key + code + 1) * _MULTIPLIER
+    return (key ^ key >> 29) & _KEY_MASK
+
+
+@kernel
+def _hash_spellings(
+    codes: Ids, classes: Array, lowered: Ids, keys: Indices, capitalised: Array
+) -> None:
+    start = lowered_start = 0
+    for word in range(len(keys)):
+        row = keys[word]
+        for column in range(_FIRST_SUFFIX):
+            row[column] = column << 40  # the same letters give another key in another column
+        place, runs, last_class = start, 0, 0
+        small = letter = digit = hyphen = address = False
+        while codes[place]:
+            row[FORM] = _mix(row[FORM], np.int64(codes[place]))
+            class_ = np.int64(classes[place])
+            if class_ not in (last_class, _MARK) and runs < _LONGEST_SHAPE:
+                row[SHAPE], runs, last_class = _mix(row[SHAPE], class_), runs + 1, class_
+            small |= class_ == _LOWER
+            letter |= class_ == _LOWER or class_ == _UPPER or class_ == _CASELESS
+            digit |= class_ == _DIGIT
+            hyphen |= class_ == _HYPHEN
+            address |= class_ == _AT or (class_ == _STOP and classes[place + 1] == _LOWER)
+            place += 1
+        capital = classes[start] == _UPPER
+        capitalised[word] = capital
+        kind = capital + 2 * small + 4 * letter + 8 * digit + 16 * hyphen + 32 * address
+        row[KIND] = _mix(row[KIND], kind)
+        row[FORM] = _mix(row[FORM], place - start)
+        row[LENGTH] = _mix(row[LENGTH], min(place - start, _LONGEST_LENGTH))
+        start = place + 1
+
+        end = lowered_start
+        while lowered[end]:
+            row[LOWERED] = _mix(row[LOWERED], np.int64(lowered[end]))
+            end += 1
+        suffix, prefix = np.int64(_FIRST_SUFFIX << 40), np.int64(_FIRST_PREFIX << 40)
+        for size in range(min(end - lowered_start, LONGEST_AFFIX)):
+            suffix = _mix(suffix, np.int64(lowered[end - 1 - size]))
+            prefix = _mix(prefix, np.int64(lowered[lowered_start + size]))
+            row[_FIRST_SUFFIX + size], row[_FIRST_PREFIX + size] = suffix, prefix
+        lowered_start = end + 1

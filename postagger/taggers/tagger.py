@@ -1,0 +1,239 @@
+"""The tagger that users hold, whatever model is inside it."""
+
+import hashlib
+import operator
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from postagger.basics.arrays import Ids, objects, split_rows
+from postagger.basics.batch import Batch, Spans, word_lists
+from postagger.basics.errors import InputError, ModelError
+from postagger.basics.files import PathLike
+from postagger.basics.modelfile import ModelFile
+from postagger.basics.sentences import Token, collector_paused
+from postagger.taggers.counts import MOST_TAGS
+from postagger.taggers.decoder import Decoded, Decoder
+from postagger.taggers.labels import Labels
+from postagger.taggers.markov import MarkovModel
+from postagger.taggers.model import Model
+from postagger.taggers.vocabulary import Vocabulary
+
+KINDS = ("simple", "hmm", "crf")
+BUNDLED = ("english", "english-hmm", "english-simple")
+MOST_NBEST, MOST_NBEST_TAGS = 100_000, 50_000_000  # n, and n times the sentence's length
+
+Words = Iterable[str]
+
+
+class Tagger:
+    """A part-of-speech tagger. It is immutable, pickles, and may be shared between threads.
+
+    Get one from `postagger.load` or `postagger.train`.
+    """
+
+    def __init__(self, file: ModelFile, tagset: str | None = None) -> None:
+        file.require_kind(*KINDS, wanted="a tagger")
+        self._file = file
+        with file.checking():
+            names = list(file.fields["labels"])
+            if not 0 < len(names) <= MOST_TAGS or {type(name) for name in names} != {str}:
+                raise ValueError("its tags are not a list of names")
+            self._labels = Labels(names, file.fields["tagset"])
+            self._language = str(file.fields["language"])
+            self._vocabulary = Vocabulary.read(file, len(names))
+            self._decoder = self._decoder_for(_model_type(file)(file, self._vocabulary, len(names)))
+            self._tagset = self._labels.choose(None)
+            self._reading = self._labels.readings[self._tagset]
+        if tagset is not None:
+            self._tagset = self._labels.choose(tagset)
+            self._reading = self._labels.readings[self._tagset]
+
+    @property
+    def kind(self) -> str:
+        return self._file.kind
+
+    @property
+    def language(self) -> str:
+        return self._language
+
+    @property
+    def tagset(self) -> str:
+        """The tagset that this tagger answers in."""
+        return self._tagset
+
+    @property
+    def tagsets(self) -> tuple[str, ...]:
+        """Every tagset that `with_tagset` accepts."""
+        return tuple(self._labels.readings)
+
+    @property
+    def tags(self) -> list[str]:
+        return list(self._reading.tags)
+
+    @property
+    def file(self) -> ModelFile:
+        """The model as data."""
+        return self._file
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of the model, its lexicon and the tagset: equal ones tag alike."""
+        return hashlib.sha256(self.to_bytes() + self.tagset.encode()).hexdigest()
+
+    def tag(self, words: Words) -> list[tuple[str, str]]:
+        """A (word, tag) for each word of one sentence."""
+        sentences = word_lists([words])
+        return list(zip(sentences[0], self._flat_tags(Batch.of(sentences)), strict=True))
+
+    def tag_sents(self, sentences: Iterable[Words]) -> list[list[tuple[str, str]]]:
+        """`tag` for each sentence, and much faster than calling it for each."""
+        with collector_paused():
+            rows = word_lists(sentences)
+            return list(map(list, map(zip, rows, self.predict(rows))))
+
+    def predict(self, sentences: Iterable[Words]) -> list[list[str]]:
+        """The tags of each sentence."""
+        batch = Batch.of(sentences)
+        tags = self._flat_tags(batch)
+        with collector_paused():
+            return split_rows(tags, batch.sentence_starts)
+
+    def tag_text(
+        self, text: str, tokenizer: Callable[[str], Iterable[Any]] | None = None
+    ) -> list[list[Token]]:
+        """Split raw text into sentences of tokens, and tag them.
+
+        A `tokenizer` of your own takes the text and gives its words, or sentences of words.
+        """
+        from postagger.taggers.raw_text import find_tokens
+
+        batch, words, starts, ends = find_tokens(text, self.language, tokenizer)
+        fields = zip(words, starts.tolist(), ends.tolist(), self._flat_tags(batch), strict=True)
+        with collector_paused():
+            tokens = list(map(partial(tuple.__new__, Token), fields))  # no Python frame for each
+            return split_rows(tokens, batch.sentence_starts)
+
+    def probabilities(self, words: Words) -> list[dict[str, float]]:
+        """For each word, every tag's probability given the whole sentence."""
+        table = self._decoder.tag_probabilities(Batch.of([words]), self._reading.tag_of_label)
+        blank = dict.fromkeys(self._reading.tags, 0.0)
+        result = [blank.copy() for _ in range(len(table))]
+        cells = np.nonzero(table)
+        for word, tag, value in zip(*(x.tolist() for x in (*cells, table[cells])), strict=True):
+            result[word][self._reading.tags[tag]] = value
+        return result
+
+    def nbest(self, words: Words, n: int) -> list[tuple[list[str], float]]:
+        """Up to n likeliest labellings, best first, each with its `log_probability`."""
+        sentence = Batch.of([words])
+        length = int(sentence.sentence_starts[-1])
+        most = min(MOST_NBEST, MOST_NBEST_TAGS // max(length, 1))
+        if not 1 <= operator.index(n) <= most:
+            raise InputError(f"n must be from 1 to {most:,} for this sentence, not {n}.")
+        if not length:
+            return [([], self.log_probability([], []))]
+        tags, scores = self._decoder.nbest(sentence, self._reading.tag_of_label, int(n))
+        return list(zip(objects(self._reading.tags)[tags].tolist(), scores.tolist(), strict=True))
+
+    def log_probability(self, words: Words, tags: Iterable[str]) -> float:
+        """log P(words, tags) for `simple` and `hmm`; log P(tags | words) for `crf`."""
+        sentence = Batch.of([words])
+        allowed = [self._labels.of_tag(tag, self.tagset) for tag in word_lists([tags])[0]]
+        if len(allowed) != sentence.sentence_starts[-1]:
+            raise InputError(
+                f"{sentence.sentence_starts[-1]} words but {len(allowed)} tags: each word needs one."
+            )
+        return self._decoder.log_probability(sentence, allowed)
+
+    def with_lexicon(self, lexicon: Mapping[str, Sequence[str]]) -> "Tagger":
+        """A tagger that gives these words only these tags, and lets their neighbours adapt."""
+        pinned = self._file.fields.get("lexicon", {}) | self._labels.lexicon(lexicon, self.tagset)
+        tagger = self._copy()
+        tagger._file = replace(self._file, fields={**self._file.fields, "lexicon": pinned})
+        tagger._decoder = tagger._decoder_for(self._decoder.model)
+        return tagger
+
+    def with_tagset(self, tagset: str | None) -> "Tagger":
+        """The same tagger, answering in another of its `tagsets`."""
+        tagger = self._copy()
+        tagger._tagset = self._labels.choose(tagset)
+        tagger._reading = self._labels.readings[tagger._tagset]
+        return tagger
+
+    def decode(self, batch: Batch, confidence: bool = False) -> Decoded:
+        """Tag a batch with no Python object for each word. `label_tags` names the labels."""
+        return self._decoder.decode(batch, self._reading.tag_of_label if confidence else None)
+
+    def label_tags(self, tagset: str | None = None) -> list[str]:
+        """The tag that each of `decode`'s labels reads as, in this tagger's tagset or another."""
+        return list(self._labels.readings[self._labels.choose(tagset or self.tagset)].names)
+
+    def training_tag_counts(self, words: Spans) -> Ids:
+        """How many different tags each word had in training: 0 is unknown, 2 or more ambiguous."""
+        return self._vocabulary.tag_counts(words, self._reading.tag_of_label)
+
+    def save(self, path: PathLike) -> None:
+        """Write the model, with its lexicon if it has one."""
+        self._file.save(path)
+
+    def to_bytes(self) -> bytes:
+        return self._file.to_bytes()
+
+    @classmethod
+    def from_bytes(cls, data: bytes, tagset: str | None = None) -> "Tagger":
+        return cls(ModelFile.from_bytes(data), tagset)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tagger.from_bytes, (self.to_bytes(), self.tagset)
+
+    def __repr__(self) -> str:
+        return f"<Tagger {self.kind}: {self.language}, {len(self.tags)} {self.tagset} tags>"
+
+    def _copy(self) -> "Tagger":
+        tagger = object.__new__(Tagger)
+        vars(tagger).update(vars(self))
+        vars(tagger).pop("fingerprint", None)
+        return tagger
+
+    def _flat_tags(self, batch: Batch) -> list[str]:
+        tags: list[str] = self._reading.names.take(self.decode(batch).labels).tolist()
+        return tags
+
+    def _decoder_for(self, model: Model) -> Decoder:
+        lexicon = {}
+        for word, labels in self._file.fields.get("lexicon", {}).items():
+            lexicon[word] = np.array(labels, np.int32)
+            if not (
+                0 < len(labels) < 256 and 0 <= min(labels) <= max(labels) < len(self._labels.names)
+            ):
+                raise ValueError(f"its lexicon's tags for {word!r} are not its own")
+        return Decoder(model, lexicon)
+
+
+def _model_type(file: ModelFile) -> Callable[[ModelFile, Vocabulary, int], Model]:
+    if file.kind != "crf":
+        return MarkovModel
+    from postagger.taggers.crf.model import CrfModel
+
+    return CrfModel
+
+
+def model_path(model: PathLike) -> Path:
+    """The file of a bundled model's name, or else the path itself, if it exists."""
+    if model in BUNDLED:
+        return Path(__file__).parent.parent / "models" / f"{model}.model"
+    if not Path(model).exists():
+        raise ModelError(
+            f"{model}: there is no such model file. The bundled models are {', '.join(BUNDLED)}."
+        )
+    return Path(model)
+
+
+def load(model: PathLike = "english", tagset: str | None = None) -> Tagger:
+    """Open a bundled model by name, or a model file. It answers in UPOS by default, if it can."""
+    return Tagger(ModelFile.read(model_path(model)), tagset)
