@@ -1,0 +1,135 @@
+"""CoNLL-U, the format of Universal Dependencies."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from postagger.basics.arrays import Bytes, Ids, Indices
+from postagger.basics.batch import from_utf8
+from postagger.basics.jit import kernel
+from postagger.corpus.source import Piece
+from postagger.corpus.table import Block, Table, first_true, quoted
+
+_COLUMNS = 10
+_ID, _FORM, _UPOS, _XPOS, _MISC = 0, 1, 3, 4, 9
+# What a line is, where it is not a word with its number.
+_COMMENT, _RANGE, _EMPTY_NODE, _BAD_ID = -1, -2, -3, -4
+_HASH, _HYPHEN, _POINT, _ZERO, _NINE = b"#-.09"
+
+
+class Multiword(NamedTuple):
+    """A token such as "don't", which stands for `words[start:end]` of its sentence."""
+
+    start: int
+    end: int
+    text: str
+
+
+class Notes(NamedTuple):
+    """What CoNLL-U says of a sentence besides its words and tags."""
+
+    text: str | None = None
+    starts_document: bool = False
+    starts_paragraph: bool = False  # a document starts with one
+    multiwords: tuple[Multiword, ...] = ()
+
+
+class _Rows(NamedTuple):
+    table: Table
+    lines: Indices  # those that are not blank
+    numbers: Ids  # of each of those: a word's number, or what else the line is
+
+    @classmethod
+    def of(cls, piece: Piece) -> "_Rows":
+        table = Table.of(piece.data, at_spaces=False)
+        lines = np.flatnonzero(table.widths)
+        numbers = np.empty(len(lines), np.int32)
+        _read_ids(*table.column(_ID, lines), numbers)
+        widths = table.widths[lines]
+        if (row := first_true((numbers != _COMMENT) & (widths != _COLUMNS))) is not None:
+            raise piece.error(
+                lines[row],
+                f"{widths[row]} column{'s' * int(widths[row] > 1)}, but CoNLL-U needs {_COLUMNS} "
+                "with tabs between. Mend the line, or name another format with --from.",
+            )
+        if (row := first_true(numbers == _BAD_ID)) is not None:
+            found = quoted(table.column(_ID, lines), row)
+            raise piece.error(lines[row], f"{found} is no ID. Write one like 3, 3-4 or 3.1.")
+        return cls(table, lines, numbers)
+
+    @property
+    def word_lines(self) -> Indices:
+        return self.lines[self.numbers >= 0]
+
+
+def parse(piece: Piece) -> Block:
+    rows = _Rows.of(piece)
+    lines = rows.word_lines
+    batch, first_lines = rows.table.paragraphs(_FORM, lines)
+    starts = batch.sentence_starts
+    due = np.arange(len(lines)) + 1 - np.repeat(starts[:-1], np.diff(starts))
+    numbers = rows.numbers[rows.numbers >= 0]
+    if (word := first_true(numbers != due)) is not None:
+        raise piece.error(
+            lines[word],
+            f"word {numbers[word]} stands where word {due[word]} is due. Number each sentence's "
+            "words from 1, with a blank line between sentences and nowhere else.",
+        )
+    upos, xpos = rows.table.column(_UPOS, lines), rows.table.column(_XPOS, lines)
+    for name, column in (("FORM", batch.words), ("UPOS", upos), ("XPOS", xpos)):
+        if (word := first_true(column.starts == column.ends)) is not None:
+            raise piece.error(lines[word], f"the {name} column is empty. Fill it, or write _.")
+    return Block(batch, upos, first_lines, xpos)
+
+
+def notes(piece: Piece) -> Iterator[Notes]:
+    """The notes of each sentence that `parse` gives."""
+    table, lines, numbers = _Rows.of(piece)
+    wanted = (numbers == _COMMENT) | (numbers == _RANGE) | (numbers == 1)
+    found: Notes | None = None
+    coming = Notes()
+    for line, number in zip(lines[wanted].tolist(), numbers[wanted].tolist(), strict=True):
+        first, last = table.line_starts[line], table.line_starts[line + 1] - 1
+        if found is not None and table.line_starts[line - 1] == first:  # after a blank line
+            yield found
+            found = None
+        written = from_utf8(piece.data[table.fields.starts[first] : table.fields.ends[last]])
+        if number == _COMMENT:
+            key, _, value = written[1:].strip().partition("=")
+            if key.strip() == "text":
+                coming = coming._replace(text=value.strip())
+            elif key.startswith("newdoc"):
+                coming = coming._replace(starts_document=True, starts_paragraph=True)
+            elif key.startswith("newpar"):
+                coming = coming._replace(starts_paragraph=True)
+            continue
+        if found is None:
+            found, coming = coming, Notes()
+        if number == _RANGE:
+            span, form = written.split("\t")[: _FORM + 1]
+            start, end = map(int, span.split("-"))
+            multiword = Multiword(start - 1, end, form.strip())
+            found = found._replace(multiwords=(*found.multiwords, multiword))
+    if found is not None:
+        yield found
+
+
+@kernel
+def _read_ids(data: Bytes, starts: Indices, ends: Indices, numbers: Ids) -> None:
+    for row in range(len(starts)):
+        start, end = starts[row], ends[row]
+        if start < end and data[start] == _HASH:
+            numbers[row] = _COMMENT
+            continue
+        number = 0 if 0 < end - start < 20 else _BAD_ID
+        for place in range(start, end):
+            byte = data[place]
+            if _ZERO <= byte <= _NINE:
+                if number >= 0:
+                    number = min(10 * number + byte - _ZERO, 1 << 30)
+            elif number >= 0 and start < place < end - 1 and byte in (_HYPHEN, _POINT):
+                number = _RANGE if byte == _HYPHEN else _EMPTY_NODE
+            else:
+                number = _BAD_ID
+        numbers[row] = number

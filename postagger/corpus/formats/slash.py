@@ -1,0 +1,24 @@
+"""`word/TAG word/TAG` or `word_TAG word_TAG`, a sentence a line."""
+
+import numpy as np
+
+from postagger.basics.batch import Batch
+from postagger.corpus.source import Piece
+from postagger.corpus.table import Block, Table, first_true, last_place, quoted, without_confidence
+
+
+def parse(piece: Piece, joiner: str = "/") -> Block:
+    table = Table.of(piece.data, at_spaces=True)
+    items = without_confidence(table.fields)
+    joints = last_place(items, ord(joiner))  # the last, because words may hold it too
+    if (item := first_true(joints == items.starts)) is not None:
+        raise piece.error(
+            table.line_of(item),
+            f"{quoted(items, item)} is not word{joiner}TAG, which the slash format needs for "
+            "every word. Mend it, or name another format with --from.",
+        )
+    lines = np.flatnonzero(table.widths)
+    starts = np.append(table.line_starts[lines], len(joints))
+    return Block(
+        Batch(items._replace(ends=joints), starts), items._replace(starts=joints + 1), lines
+    )

@@ -1,0 +1,187 @@
+"""Tagged corpora as streams of sentences."""
+
+from collections.abc import Iterator
+from itertools import repeat
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from postagger.basics import tagsets
+from postagger.basics.arrays import Ids, objects, split_rows
+from postagger.basics.batch import Batch
+from postagger.basics.errors import InputError
+from postagger.basics.numbering import Numbering
+from postagger.basics.sentences import TaggedSentence, collector_paused
+from postagger.corpus.formats import conllu
+from postagger.corpus.formats.conllu import Multiword, Notes
+from postagger.corpus.recognise import check_format, first_lines, parser_for
+from postagger.corpus.source import (
+    STANDARD_STREAM,
+    Paths,
+    Piece,
+    check_encoding,
+    cut_into_pieces,
+    files_in,
+    path_list,
+    read_utf8,
+    shown_name,
+)
+from postagger.corpus.table import Block
+
+
+class Record(NamedTuple):
+    """A sentence with its place, and with what CoNLL-U says of it."""
+
+    words: list[str]
+    tags: list[str]
+    file: str
+    line: int  # of its first word
+    text: str | None
+    starts_document: bool
+    starts_paragraph: bool
+    multiwords: tuple[Multiword, ...]
+
+
+class TaggedBatch(NamedTuple):
+    """Sentences with no Python object for each word: word i has the tag `tags[labels[i]]`."""
+
+    batch: Batch
+    labels: Ids
+    tags: list[str]  # may name a tag twice
+
+    def sentences(self) -> list[TaggedSentence]:
+        starts = self.batch.sentence_starts
+        with collector_paused():
+            words = split_rows(self.batch.words.strings(), starts)
+            tags = split_rows(objects(self.tags)[self.labels].tolist(), starts)
+            return list(map(TaggedSentence, words, tags))
+
+
+class Corpus:
+    """Tagged sentences, read from their files each time that they are iterated."""
+
+    def __init__(
+        self, paths: list[str], tagset: str | None, format: str | None, encoding: str
+    ) -> None:
+        if not paths:
+            raise InputError("No corpus is named. Give at least one file or folder.")
+        check_encoding(encoding)
+        if format is not None:
+            check_format(format)
+        self.tagset = None if tagset is None else tagsets.canonical(tagset)
+        self.files = [file for path in paths for file in files_in(path)]
+        self.name = ", ".join(Path(shown_name(path)).absolute().name for path in paths)
+        self._place = ", ".join(map(shown_name, paths))
+        self._format, self._encoding = format, encoding
+        self._piped: dict[str, list[bytes]] = {}
+
+    def __repr__(self) -> str:
+        return f"<Corpus {self.name}>"
+
+    def __iter__(self) -> Iterator[TaggedSentence]:
+        for tagged in self.batches():
+            yield from tagged.sentences()
+
+    def batches(self) -> Iterator[TaggedBatch]:
+        """The sentences as flat arrays, about a megabyte of the file at a time."""
+        return (tagged for _, _, tagged in self._read())
+
+    def records(self) -> Iterator[Record]:
+        """The sentences, each with its file and line, and its CoNLL-U comments and multiwords."""
+        for piece, block, tagged in self._read():
+            notes = repeat(Notes()) if block.xpos is None else conllu.notes(piece)
+            lines = (block.lines + piece.first_line).tolist()
+            for (words, tags), line, noted in zip(tagged.sentences(), lines, notes, strict=False):
+                yield Record(list(words), list(tags), piece.file, line, *noted)
+
+    def _read(self) -> Iterator[tuple[Piece, Block, TaggedBatch]]:
+        words = 0
+        for path in self.files:
+            sample, parts = first_lines(self._parts(path))
+            parser = parser_for(sample, self._format, shown_name(path))
+            chooser = _TagChooser(self.tagset)
+            for piece in cut_into_pieces(parts, shown_name(path), parser.cut_point):
+                block = parser.parse(piece)
+                words += len(block.tags.starts)
+                yield piece, block, chooser.choose(block)
+        if not words:
+            raise InputError(f"{self._place}: the corpus is empty. Name one with tagged sentences.")
+
+    def _parts(self, path: str) -> Iterator[bytes]:
+        if path != STANDARD_STREAM and not Path(path).is_fifo():
+            return read_utf8(path, self._encoding)
+        if path not in self._piped:  # a pipe can be read only once, and trainers read again
+            self._piped[path] = list(read_utf8(path, self._encoding))
+        return iter(self._piped[path])
+
+
+class _TagChooser:
+    """Gives one file's tags in the wanted tagset. Its first words settle which tags it has."""
+
+    def __init__(self, wanted: str | None) -> None:
+        self._wanted = wanted
+        self._source: str | None = None
+
+    def choose(self, block: Block) -> TaggedBatch:
+        labels, tags = _number_tags(block)
+        if not tags:
+            return TaggedBatch(block.batch, labels, tags)
+        is_conllu = block.xpos is not None
+        if self._source is None:
+            self._settle(tags, is_conllu)
+        if is_conllu or tagsets.recognise(tags) == "both":
+            tags = [_half(tag, self._source) for tag in tags]
+        if self._wanted == "universal":
+            tags = [_universal(tag) for tag in tags]
+        return TaggedBatch(block.batch, labels, tags)
+
+    def _settle(self, tags: list[str], is_conllu: bool) -> None:
+        halves = [tagsets.split_pair(tag) for tag in tags]
+        self._source = self._wanted or "both"
+        if self._wanted == "universal":  # from Penn tags if it has them, as a model of both does
+            is_penn = all(xpos in tagsets.PENN for _, xpos in halves)
+            self._source = "xpos" if is_penn else "upos"
+        if is_conllu and self._wanted in (None, "universal"):
+            if all(upos == tagsets.UNTAGGED for upos, _ in halves):
+                self._source = "xpos"
+            elif self._wanted is None:
+                self._source = "upos"
+
+
+def _number_tags(block: Block) -> tuple[Ids, list[str]]:
+    """The tags as ids and names; for CoNLL-U, the UPOS|XPOS pairs."""
+    numbering = Numbering()
+    labels = numbering.add(block.tags)
+    if block.xpos is None:
+        return labels, numbering.spans().strings()
+    xpos = numbering.add(block.xpos)
+    names = numbering.spans().strings()
+    pairs, labels = np.unique(labels.astype(np.int64) * len(names) + xpos, return_inverse=True)
+    halves = (divmod(pair, len(names)) for pair in pairs.tolist())
+    return labels.astype(np.int32), [tagsets.join_pair(names[u], names[x]) for u, x in halves]
+
+
+def _half(pair: str, tagset: str | None) -> str:
+    upos, xpos = tagsets.split_pair(pair)
+    if tagset == "both":
+        return tagsets.UNTAGGED if upos == xpos == tagsets.UNTAGGED else pair
+    return upos if tagset == "upos" else xpos or tagsets.UNTAGGED
+
+
+def _universal(tag: str) -> str:
+    """A tag that no table maps stays as it is, and shows the corpus to be in another tagset."""
+    upper = tag.upper()
+    return tagsets.UPOS_TO_UNIVERSAL.get(upper) or tagsets.PENN_TO_UNIVERSAL.get(upper, tag)
+
+
+def read_corpus(
+    paths: Paths, tagset: str | None = None, *, format: str | None = None, encoding: str = "utf-8"
+) -> Corpus:
+    """The `(words, tags)` of files, folders and .gz files, or of standard input for "-".
+
+    `tagset` chooses among the tags that a file has: by default UPOS, or else its only ones.
+    The format of each file is recognised from its content unless `format` names it.
+    """
+    located = path_list(paths)  # names of known corpora become paths here
+    return Corpus(located, tagset, format, encoding)
