@@ -1,0 +1,78 @@
+"""Moves of several steps of the chain at once.
+
+A move of k steps is a move of k // 2 and a move of the rest, so it costs about 2 log k matrix
+products, which all gaps share. They are made in logs, where no power underflows.
+"""
+
+import numpy as np
+
+from postagger.basics.arrays import Floats, Ids, Indices
+from postagger.basics.jit import kernel
+
+NO_GAPS: Ids = np.empty(0, np.int32)
+
+
+class Moves:
+    """The kinds of move that some gaps need, shortest first. Kind 0 is a single step."""
+
+    def __init__(self, gaps: Indices | None) -> None:
+        needed = {1}
+        new = set() if gaps is None else set(np.unique(gaps[gaps > 1]).tolist())
+        while new := new - needed:
+            needed |= new
+            new = {half for length in new for half in (length // 2, length - length // 2)}
+        lengths = np.array(sorted(needed))
+        self.count = len(lengths)
+        # (kinds, 2): the two shorter moves that make each one
+        self._halves = np.searchsorted(lengths, np.c_[lengths // 2, lengths - lengths // 2])
+        # (steps,): the move that leads into each step
+        self.kinds = NO_GAPS
+        if gaps is not None and self.count > 1:
+            self.kinds = np.searchsorted(lengths, gaps).astype(np.int32)
+
+    def log_weights(self, log_transitions: Floats, best_path: bool = False) -> Floats:
+        """(kinds, states, states): the weight of all paths across each move, or of the best."""
+        if self.count == 1:
+            return log_transitions[None]
+        log_moves = np.repeat(log_transitions[None], self.count, axis=0)
+        _join_halves(self._halves, best_path, log_moves)
+        return log_moves
+
+    def single_steps(self, log_moves: Floats, counts: Floats) -> Floats:
+        """The expected single steps within moves that were made `counts` times."""
+        _split_in_halves(self._halves, log_moves, counts)
+        single: Floats = counts[0]
+        return single
+
+
+@kernel
+def _join_halves(halves: Indices, best_path: bool, log_moves: Floats) -> None:
+    kinds, states, _ = log_moves.shape
+    for kind in range(1, kinds):
+        first, second = log_moves[halves[kind, 0]], log_moves[halves[kind, 1]]
+        for i in range(states):
+            for j in range(states):
+                top = -np.inf
+                for middle in range(states):
+                    top = max(top, first[i, middle] + second[middle, j])
+                if top > -np.inf and not best_path:
+                    total = 0.0
+                    for middle in range(states):
+                        total += np.exp(first[i, middle] + second[middle, j] - top)
+                    top += np.log(total)
+                log_moves[kind, i, j] = top
+
+
+@kernel
+def _split_in_halves(halves: Indices, log_moves: Floats, counts: Floats) -> None:
+    kinds, states, _ = log_moves.shape
+    for kind in range(kinds - 1, 0, -1):
+        first, second = halves[kind, 0], halves[kind, 1]
+        for i in range(states):
+            for j in range(states):
+                if counts[kind, i, j] > 0:
+                    for middle in range(states):
+                        through = log_moves[first, i, middle] + log_moves[second, middle, j]
+                        share = counts[kind, i, j] * np.exp(through - log_moves[kind, i, j])
+                        counts[first, i, middle] += share
+                        counts[second, middle, j] += share
