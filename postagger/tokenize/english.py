@@ -1,0 +1,158 @@
+"""English chunks to tokens, running the rules as seldom as possible.
+
+A chunk's shape is the chunk with x or X for each letter of a word that the rules do not know, and
+9 for each digit of a longer number. Chunks of one shape split alike, so the rules run once for each.
+"""
+
+from functools import cache
+
+import numpy as np
+
+from postagger.basics.arrays import Bytes, Ids, Indices, grown, starts_of
+from postagger.basics.batch import Spans, to_utf8
+from postagger.basics.jit import kernel
+from postagger.basics.numbering import Numbering
+from postagger.tokenize import sentences, words
+from postagger.tokenize.rules import split_chunk
+from postagger.tokenize.sentences import Tokens
+
+_MOST_CHUNKS, _MOST_BYTES, _MOST_TOKENS = 500_000, 8_000_000, 1_000_000  # in the cache
+_HASHES = 1 << 18
+_ALWAYS_KNOWN = 2  # letters: the patterns spell out words as short as this
+_END, _TRAITS = 0, 1  # the columns of a token of a shape
+_LOWER_CASE_BIT = 32
+
+
+class EnglishSplitter:
+    """Holds the cache of chunks and shapes. For one thread at a time."""
+
+    def __init__(self) -> None:
+        self._forget()
+
+    def _forget(self) -> None:
+        self._chunks, self._shapes = Numbering(), Numbering()
+        self._chunk_rows: Ids = np.empty((0, 2), np.int32)  # its first token and past its last
+        self._shape_starts: Indices = np.zeros(1, np.int64)  # (shapes + 1,) into _tokens
+        self._tokens: Ids = np.empty((0, 2), np.int32)
+
+    def split(self, chunks: Spans, gaps: Bytes) -> Tokens:
+        known = len(self._chunks)
+        try:
+            ids = self._chunks.add(chunks)
+            if len(self._chunks) > known:
+                self._learn(known)
+        except BaseException:  # an interrupt must not leave chunks that have no tokens
+            self._forget()
+            raise
+        most = _count_tokens(ids, self._chunk_rows)
+        starts, ends = np.empty(most, np.int64), np.empty(most, np.int64)
+        traits, token_gaps = np.empty(most, np.int32), np.empty(most, np.uint8)
+        count = _expand(
+            *(chunks.starts, gaps, ids, self._chunk_rows, self._tokens),
+            *(sentences.BEFORE_NUMBER, sentences.NUMBER, sentences.TITLE),
+            *(starts, ends, traits, token_gaps),
+        )
+        if (
+            len(self._chunks) > _MOST_CHUNKS
+            or self._chunks.size_in_bytes > _MOST_BYTES
+            or len(self._tokens) > _MOST_TOKENS
+        ):
+            self._forget()
+        spans = Spans(chunks.data, starts[:count], ends[:count])
+        return Tokens(spans, traits[:count], token_gaps[:count])
+
+    def _learn(self, first_chunk: int) -> None:
+        known = len(self._shapes)
+        shapes = self._shapes.add(shapes_of(self._chunks.spans(first_chunk)))
+        if len(self._shapes) > known:
+            rows = [split_chunk(shape) for shape in self._shapes.spans(known).strings()]
+            starts = self._shape_starts[known] + starts_of([len(ends) for ends, _ in rows])
+            self._shape_starts = grown(self._shape_starts, len(self._shapes) + 1)
+            self._shape_starts[known : len(self._shapes) + 1] = starts
+            self._tokens = grown(self._tokens, starts[-1])
+            added = self._tokens[starts[0] : starts[-1]]
+            added[:, _END] = [end for ends, _ in rows for end in ends]
+            added[:, _TRAITS] = [token for _, traits in rows for token in traits]
+        self._chunk_rows = grown(self._chunk_rows, len(self._chunks))
+        added = self._chunk_rows[first_chunk : len(self._chunks)]
+        added[:, 0], added[:, 1] = self._shape_starts[shapes], self._shape_starts[shapes + 1]
+
+
+def shapes_of(chunks: Spans) -> Spans:
+    """The shapes of chunks that lie end to end."""
+    first = chunks.starts[0]
+    shapes = Spans(
+        chunks.data[first : chunks.ends[-1]].copy(), chunks.starts - first, chunks.ends - first
+    )
+    _mask(*shapes, _known_hashes(), False)
+    return shapes
+
+
+@cache
+def _known_hashes() -> Bytes:
+    """Marks the hash of each known word. Another word with that hash only misses the short cut."""
+    hashes, data = np.zeros(_HASHES, np.uint8), to_utf8(" ".join(words.KNOWN))
+    _mask(data, np.array([0], np.int64), np.array([len(data)], np.int64), hashes, True)
+    return hashes
+
+
+@kernel
+def _mask(data: Bytes, starts: Indices, ends: Indices, known: Bytes, learning: bool) -> None:
+    """Overwrite unknown words and longer numbers; or, when learning, make every word known."""
+    for chunk in range(len(starts)):
+        place, end = starts[chunk], ends[chunk]
+        while place < end:
+            start, key = place, 0
+            while place < end and 97 <= data[place] | _LOWER_CASE_BIT <= 122:  # a to z
+                key = (key * 31 + (data[place] | _LOWER_CASE_BIT)) & (_HASHES - 1)
+                place += 1
+            if learning:
+                known[key] = True
+            elif place - start > _ALWAYS_KNOWN and not known[key]:
+                for letter in range(start, place):
+                    data[letter] = 88 | data[letter] & _LOWER_CASE_BIT  # X or x
+            if place == start:
+                place += 1
+                while place < end and 48 <= data[start] <= 57 and 48 <= data[place] <= 57:
+                    data[start] = data[place] = 57  # 9
+                    place += 1
+
+
+@kernel
+def _count_tokens(ids: Ids, rows: Ids) -> int:
+    count = 0
+    for chunk in range(len(ids)):
+        count += rows[ids[chunk], 1] - rows[ids[chunk], 0]
+    return count
+
+
+@kernel
+def _expand(
+    chunk_starts: Indices,
+    chunk_gaps: Bytes,
+    ids: Ids,
+    rows: Ids,
+    tokens: Ids,
+    before_number: int,
+    number: int,
+    title: int,
+    starts: Indices,
+    ends: Indices,
+    traits: Ids,
+    gaps: Bytes,
+) -> int:
+    """Write each chunk's tokens, and return their count."""
+    count = 0
+    for chunk in range(len(ids)):
+        first, last = rows[ids[chunk], 0], rows[ids[chunk], 1]
+        start, gap = chunk_starts[chunk], chunk_gaps[chunk]
+        if count > 1 and traits[count - 2] & before_number:  # "No. 5": the stop rejoins its word
+            if gap == 1 and tokens[first, _TRAITS] & number:
+                count -= 1
+                ends[count - 1], traits[count - 1] = ends[count], title
+        for token in range(first, last):
+            end = chunk_starts[chunk] + tokens[token, _END]
+            starts[count], ends[count] = start, end
+            traits[count], gaps[count] = tokens[token, _TRAITS], gap
+            count, start, gap = count + 1, end, 0
+    return count

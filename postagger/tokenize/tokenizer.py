@@ -1,0 +1,117 @@
+"""Text to chunks, chunks to tokens, tokens to sentences; and where a stream of text can be cut."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from postagger.basics.arrays import Bytes
+from postagger.basics.batch import Batch, to_utf8
+from postagger.basics.errors import InputError
+from postagger.tokenize.chunks import find_chunks
+from postagger.tokenize.english import EnglishSplitter
+from postagger.tokenize.other_languages import SpacySplitter
+from postagger.tokenize.sentences import BREAK, MARKUP, SPACED, Sentences, Tokens, find_sentences
+
+# For each mode, the gap that 0, 1 and 2 line breaks make.
+_GAPS = {
+    "text": np.array([SPACED, SPACED, BREAK], np.uint8),
+    "lines": np.array([SPACED, BREAK, BREAK], np.uint8),
+    "tokens": np.array([SPACED, BREAK, BREAK], np.uint8),
+}
+_FIRST_TAIL = 2048  # bytes
+_MARGIN = 16  # chunks: no decision looks further ahead
+
+
+class Tokenizer:
+    """Splits text into sentences of tokens. It holds a bounded cache: for one thread at a time.
+
+    In the mode `text` sentences are found; in `lines` each line is one; in `tokens` each line is
+    one, and only whitespace parts its words.
+    """
+
+    def __init__(self, language: str = "en") -> None:
+        self._splitter = EnglishSplitter() if language == "en" else SpacySplitter(language)
+
+    def split(self, data: Bytes, mode: str = "text") -> Batch:
+        """The sentences of UTF-8 text, with words as spans of `data`."""
+        tokens, sentences = self._analyse(data, mode)
+        return Batch(tokens.spans, sentences.starts, (tokens.traits & MARKUP).nonzero()[0])
+
+    def cut_point(self, data: Bytes, mode: str) -> int:
+        """A late offset at which the start of a stream can be cut; 0 if more of it is needed.
+
+        The two sides, split apart, give exactly the tokens and sentences of the whole.
+        """
+        size = _FIRST_TAIL
+        while True:
+            skipped = max(len(data) - size, 0)
+            cut = self._cut_in_tail(data[skipped:], mode, is_whole=not skipped)
+            if cut or not skipped:
+                return cut and skipped + cut
+            size *= 32
+
+    def _cut_in_tail(self, data: Bytes, mode: str, is_whole: bool) -> int:
+        chunks, line_breaks = find_chunks(data)
+        gaps = _gaps(line_breaks, mode)
+        if gaps[-1] == BREAK or (is_whole and not len(chunks.starts)):
+            return len(data)
+        breaks = np.flatnonzero(gaps[1:-1] == BREAK)
+        if len(breaks):
+            return int(chunks.starts[breaks[-1] + 1])
+        if len(chunks.starts) <= 2 * _MARGIN:
+            return 0
+        # The first chunk of a tail and the last of a stream may be parts of longer ones.
+        begin = 0 if is_whole else chunks.starts[1]
+        tokens, sentences = self._analyse(data[begin : chunks.ends[-2]], mode)
+        firsts = sentences.starts[:-1]
+        offsets = begin + tokens.spans.starts[firsts]
+        settled = 0
+        if not is_whole:  # sentences are the stream's own only after a firm start
+            firm = np.flatnonzero(sentences.firm & (offsets >= chunks.starts[_MARGIN]))
+            if not len(firm):
+                return 0
+            settled = firm[0]
+        spaced = np.flatnonzero((tokens.gaps[firsts] > 0) & (offsets <= chunks.starts[-_MARGIN]))
+        spaced = spaced[spaced >= settled]
+        # A decision just before the cut may have looked past it, so try the left side alone.
+        for index in range(len(spaced) - 1, 0, -1):
+            earlier = np.searchsorted(firsts[spaced], firsts[spaced[index]] - 4 * _MARGIN, "right")
+            first, last = spaced[max(earlier - 1, 0)], spaced[index]
+            _, alone = self._analyse(data[offsets[first] : offsets[last]], mode)
+            if np.array_equal(alone.starts, firsts[first : last + 1] - firsts[first]):
+                return int(offsets[last])
+        return 0
+
+    def _analyse(self, data: Bytes, mode: str) -> tuple[Tokens, Sentences]:
+        chunks, line_breaks = find_chunks(data)
+        gaps = _gaps(line_breaks[:-1], mode)
+        if mode == "tokens":
+            tokens = Tokens(chunks, np.zeros(len(gaps), np.int32), gaps)
+        else:
+            tokens = self._splitter.split(chunks, gaps)
+        return tokens, find_sentences(tokens, prose=mode == "text")
+
+
+def _gaps(line_breaks: Bytes, mode: str) -> Bytes:
+    if mode not in _GAPS:
+        raise InputError(f"There is no mode {mode!r}. Choose from {', '.join(_GAPS)}.")
+    return _GAPS[mode].take(line_breaks)
+
+
+# Tokenizers that no thread is using. A list's pop and append are atomic, and need no lock that a
+# fork could leave held.
+_idle: defaultdict[str, list[Tokenizer]] = defaultdict(list)
+
+
+def tokenize(text: str, language: str = "en", mode: str = "text") -> Batch:
+    """The sentences of a string. Threads may call this at once."""
+    if not isinstance(text, str):
+        raise TypeError(f"Expected the text as a string, got {type(text).__name__}.")
+    try:
+        tokenizer = _idle[language].pop()
+    except IndexError:
+        tokenizer = Tokenizer(language)
+    try:
+        return tokenizer.split(to_utf8(text), mode)
+    finally:
+        _idle[language].append(tokenizer)

@@ -1,0 +1,96 @@
+"""The English words that the rules know, in lower case. All other words are alike to them."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# These keep their full stop. A name follows a title, so one never ends a sentence.
+TITLES = _words(
+    """mr mrs ms mx messrs mme mlle dr drs prof rev revd fr hon gov sen reps pres gen lt col capt
+    cpt sgt cpl pvt maj adm brig cmdr supt insp det mt vs cf viz e.g i.e eg ie approx esp attn
+    incl"""
+)
+# These keep it too, and end a sentence only before a word that is usually first in one.
+ABBREVIATIONS = _words(
+    """etc ect al inc corp co ltd llc bros jr sr esq st sts ste ft ave blvd rd hwy dept univ assn
+    govt jan feb apr jun jul aug sep sept oct nov dec mon tue tues thu thur thurs fri lb lbs oz
+    tsp tbsp hr hrs yr yrs mins ph ph.d ed.d b.sc m.sc ibid eds pp vol vols ext tel ps misc avg
+    calif fla ariz colo conn tenn okla wis mich minn va ga v ca"""
+)
+# These are words as well, and are abbreviations only before a number: "No. 5", "Sat. 3 May".
+BEFORE_NUMBERS = _words(
+    """no nos fig figs art sec sect ch chap para pt op eq eqs eqn ref refs tab ex est mar sat sun
+    wed min max apt rm ver nr"""
+)
+# The hyphen after these does not split a word.
+PREFIXES = _words(
+    """e anti arch bi co counter cross de eco ex extra hyper inter intra macro micro mid mini mis
+    mono multi neo non over pan post pre pro proto pseudo psycho quasi re semi socio sub super
+    trans tri ultra un uni vice"""
+)
+# These are split from the number before them.
+UNITS = _words(
+    """am pm k m b bn mm cm km kg mg g ml l lb lbs oz ft yd mi mph kph kmh hr hrs h min mins sec
+    secs ms yr yrs kb mb gb tb hz khz mhz ghz kw mw watt watts p c f day days week weeks month
+    months year years hour hours minutes"""
+)
+CURRENCY_PREFIXES = _words("us u au nz hk ca a c r s")
+# After a dot, these make an address or a file name even where the rest looks like prose.
+ENDINGS = _words(
+    """com org net edu gov mil int info biz io co uk ca au de fr nz ru eu tv doc docx xls xlsx ppt
+    pptx pdf txt csv htm html xml json jpg jpeg png gif zip exe wpd rtf py js rs md"""
+)
+NEGATED = _words(
+    """do does did is are was were has have had could would should might must need ought dare may
+    ca wo sha ai"""
+)
+# Written as one word and split at the bar.
+FUSED = _words(
+    """can|not gon|na wan|na got|ta out|ta du|n|no lem|me gim|me i|m i|ve you|re you|ve they|re
+    they|ve that|s there|s what|s he|s she|s do|nt does|nt did|nt is|nt are|nt was|nt were|nt
+    has|nt have|nt had|nt could|nt would|nt should|nt ca|nt wo|nt ai|nt a|lot 't|is 't|was 't|were
+    't|will 't|would y'|all"""
+)
+CLITICS = _words("s m d ll re ve")
+# The apostrophe before these is theirs, and no quotation mark.
+CLIPPED = _words("em til tis twas twere twill twould n")
+WITH_SLASH = _words("b/c w/o w/out n/a c/o a/c i/o l/c b/t")
+SCHEMES = _words("http https ftp file mailto www")
+# Capitalised, these are far more often the start of a sentence than part of a name.
+OPENERS = _words(
+    """a an the this that these those there here i you he she it we they my your his her its our
+    their what when where why how who which if although though while because since as but and or
+    so yet however then now also thus therefore meanwhile after before in on at for from with by
+    to of during some many most all each every both no not yes please thanks thank do does did
+    is are was were has have had can could would should let one nobody nothing everyone
+    everything such other another once later still instead today yesterday well oh"""
+)
+# After a quotation and a name, these show that the sentence goes on: "Stop!" Ann cried.
+SPEECH_VERBS = _words(
+    """said says say asked asks ask cried cries shouted shouts replied replies answered answers
+    exclaimed exclaims whispered whispers yelled yells screamed screams called calls muttered
+    mutters murmured demanded demands inquired enquired added adds continued repeated snapped
+    gasped roared growled hissed barked bellowed begged pleaded insisted protested retorted
+    responded wondered thought laughed sighed groaned moaned sobbed shrieked wailed warned
+    ordered urged declared announced interrupted echoed queried stammered blurted breathed
+    observed remarked suggested explained agreed told tells wrote writes grumbled squealed
+    cheered hollered commanded snarled teased prompted objected ventured"""
+)
+
+KNOWN = (
+    TITLES
+    | ABBREVIATIONS
+    | BEFORE_NUMBERS
+    | PREFIXES
+    | UNITS
+    | ENDINGS
+    | NEGATED
+    | {f"{stem}n" for stem in NEGATED}
+    | {word.replace("|", "") for word in FUSED}
+    | CLIPPED
+    | WITH_SLASH
+    | SCHEMES
+    | OPENERS
+    | SPEECH_VERBS
+)
