@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from postagger.basics.sentences import TaggedSentence as TaggedSentence
     from postagger.basics.sentences import Token as Token
     from postagger.corpus import read_corpus as read_corpus
+    from postagger.corpus import write_corpus as write_corpus
     from postagger.evaluation import evaluate as evaluate
     from postagger.taggers import Tagger as Tagger
     from postagger.taggers import load as load
@@ -19,6 +20,7 @@ _HOMES = {
     "TaggedSentence": "basics.sentences",
     "Token": "basics.sentences",
     "read_corpus": "corpus",
+    "write_corpus": "corpus",
     "evaluate": "evaluation",
     "Tagger": "taggers",
     "load": "taggers",

@@ -15,7 +15,7 @@ from postagger.basics.numbering import Numbering
 from postagger.basics.sentences import TaggedSentence, collector_paused
 from postagger.corpus.formats import conllu
 from postagger.corpus.formats.conllu import Multiword, Notes
-from postagger.corpus.recognise import check_format, first_lines, parser_for
+from postagger.corpus.recognise import check_format, open_corpus
 from postagger.corpus.source import (
     STANDARD_STREAM,
     Paths,
@@ -98,8 +98,7 @@ class Corpus:
     def _read(self) -> Iterator[tuple[Piece, Block, TaggedBatch]]:
         words = 0
         for path in self.files:
-            sample, parts = first_lines(self._parts(path))
-            parser = parser_for(sample, self._format, shown_name(path))
+            parser, parts = open_corpus(self._parts(path), self._format, shown_name(path))
             chooser = _TagChooser(self.tagset)
             for piece in cut_into_pieces(parts, shown_name(path), parser.cut_point):
                 block = parser.parse(piece)
@@ -140,8 +139,8 @@ class _TagChooser:
         halves = [tagsets.split_pair(tag) for tag in tags]
         self._source = self._wanted or "both"
         if self._wanted == "universal":  # from Penn tags if it has them, as a model of both does
-            is_penn = all(xpos in tagsets.PENN for _, xpos in halves)
-            self._source = "xpos" if is_penn else "upos"
+            is_mapped = {xpos for _, xpos in halves} <= tagsets.PENN | tagsets.UNIVERSAL
+            self._source = "xpos" if is_mapped else "upos"
         if is_conllu and self._wanted in (None, "universal"):
             if all(upos == tagsets.UNTAGGED for upos, _ in halves):
                 self._source = "xpos"

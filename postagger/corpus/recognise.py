@@ -2,26 +2,26 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
 from postagger.basics import tagsets
 from postagger.basics.errors import InputError
 from postagger.corpus.formats import columns, conllu, jsonl, pairs, slash
-from postagger.corpus.source import Piece, after_last_blank_line, after_last_line
+from postagger.corpus.source import LONGEST_PIECE, Piece, after_last_blank_line, after_last_line
 from postagger.corpus.table import Block
 
 FORMATS = ("pairs", "slash", "columns", "conllu", "jsonl")
-_SAMPLE_BYTES, _SAMPLE_ITEMS = 1 << 15, 1000
+CONFIDENCE = re.compile(r"(?<=.)/[01]\.[0-9]+$")
+_SAMPLE_BYTES, _SAMPLE_LINES, _SAMPLE_ITEMS = 1 << 15, 500, 400
 _KNOWN_TAGS = tagsets.UPOS | tagsets.UNIVERSAL | tagsets.PENN
-_JSON_OBJECT = re.compile(r'\[?\s*\{\s*"\w+"\s*:|\[$|\{$')
+_JSON = re.compile(r'\[?\s*\{\s*"\w+"\s*:|\[$|\{$')
 _CONLLU_ROW = re.compile(r"\d+([-.]\d+)?(\t[^\t]*){6}")
-_CONLLU_COMMENT = re.compile(
-    r"# ?((sent_id|text|new(doc|par) id|global\.columns) ?=|new(doc|par)$)"
-)
-_CONFIDENCE = re.compile(r"(?<=.)/[01]\.[0-9]+$")
+_CONLLU_COMMENT = re.compile(r"# ?((sent_id|text|new(doc|par) id|global.columns) ?=|new(doc|par)$)")
+_WORD_HEADINGS = {"word", "words", "token", "tokens", "form", "text"}
+_TAG_HEADINGS = {"tag", "tags", "pos", "upos", "xpos", "pos_tag", "postag", "label"}
 _ITEM = re.compile(r"[^ \t]+")
 
 
@@ -38,34 +38,42 @@ def check_format(name: str, choices: tuple[str, ...] = FORMATS) -> None:
         raise InputError(f"There is no format {name!r}. Choose from {', '.join(choices)}.")
 
 
+def open_corpus(
+    parts: Iterator[bytes], format: str | None, file: str
+) -> tuple[Parser, Iterator[bytes]]:
+    """The parser of the named format, or of the likeliest one, and the stream to give it."""
+    sample: list[str] = []
+    if format in (None, "slash", "columns"):  # for the others, a pipe need not be waited for
+        sample, parts = first_lines(parts)
+    lines = list(filter(None, sample))
+    format = format or _marked_format(lines) or _plain_format(sample, file)
+    if format == "conllu":
+        parser = Parser(format, after_last_blank_line, conllu.parse)
+    elif format == "columns":
+        layout = _layout(lines)
+        parser = Parser(format, after_last_blank_line, partial(columns.parse, layout=layout))
+    elif format == "slash":
+        joiner = _joiner(_items(lines))
+        parser = Parser(format, after_last_line, partial(slash.parse, joiner=joiner))
+    else:
+        parser = Parser(format, after_last_line, jsonl.parse if format == "jsonl" else pairs.parse)
+    return parser, parts
+
+
 def first_lines(parts: Iterator[bytes]) -> tuple[list[str], Iterator[bytes]]:
     """A sample of stripped lines from the start of a stream, and the whole stream again."""
-    seen, head = [], b""
+    seen, size, head = [], 0, b""
     for part in parts:
         seen.append(part)
         head += part if head else part.lstrip()
-        if len(head) > _SAMPLE_BYTES:
+        size += len(part)
+        if len(head) > _SAMPLE_BYTES or size > LONGEST_PIECE:
             break
     lines = head[:_SAMPLE_BYTES].replace(b"\r\r\n", b"\n").splitlines()
     if len(head) > _SAMPLE_BYTES:  # the last line is cut short
         lines[-1:] = [lines[0].rpartition(b" ")[0]] if len(lines) == 1 else []
-    sample = [line.decode(errors="replace").removeprefix("\ufeff").strip(" \t") for line in lines]
-    return sample, chain(seen, parts)
-
-
-def parser_for(sample: list[str], format: str | None, file: str) -> Parser:
-    """The parser of the named format, or of the one that the sample is most like."""
-    lines = list(filter(None, sample))
-    format = format or _marked_format(lines) or _plain_format(sample, file)
-    check_format(format)
-    if format == "conllu":
-        return Parser(format, after_last_blank_line, conllu.parse)
-    if format == "columns":
-        at_spaces = not any("\t" in line for line in lines)
-        return Parser(format, after_last_blank_line, partial(columns.parse, at_spaces=at_spaces))
-    if format == "slash":
-        return Parser(format, after_last_line, partial(slash.parse, joiner=_joiner(_items(lines))))
-    return Parser(format, after_last_line, jsonl.parse if format == "jsonl" else pairs.parse)
+    texts = (line.decode(errors="replace") for line in lines[:_SAMPLE_LINES])
+    return [text.removeprefix("\ufeff").strip(" \t") for text in texts], chain(seen, parts)
 
 
 def evident_format(sample: list[str]) -> str | None:
@@ -77,20 +85,24 @@ def evident_format(sample: list[str]) -> str | None:
     if marked == "jsonl" and lines[0].startswith("{") and '"words"' in lines[0]:
         return marked
     items = _items(lines)
-    tags_by_format = {
-        "columns": [line.partition("\t")[2].partition("\t")[0] for line in lines],
-        "slash": [_tag_after(_joiner(items[:20]), item) for item in items[:100]],
+    tags_by_format: dict[str, Iterable[str]] = {
+        "columns": ("".join(line.split("\t")[1:2]) for line in lines),
+        "slash": (_tag_after("/", item) or _tag_after("_", item) for item in items),
         "pairs": items[1::2],
     }
     for format, tags in tags_by_format.items():
-        upos = [tagsets.split_pair(tag)[0] for tag in tags]
-        if _KNOWN_TAGS.issuperset(upos) and sum(map(str.isalpha, upos)) > 2:
+        names = set()
+        for tag in tags:
+            names.add(name := tagsets.split_pair(tag)[0])
+            if name not in _KNOWN_TAGS:
+                break
+        if names <= _KNOWN_TAGS and sum(map(str.isalpha, names)) > 2:
             return "columns" if format == "pairs" and _is_narrow(lines) else format
     return None
 
 
 def _marked_format(lines: list[str]) -> str | None:
-    if lines and _JSON_OBJECT.match(lines[0]):
+    if lines and _JSON.match(lines[0]):
         return "jsonl"
     rows = [line for line in lines if not line.startswith("#")]
     if 2 * sum(bool(_CONLLU_ROW.match(row)) for row in rows) > len(rows):
@@ -100,18 +112,20 @@ def _marked_format(lines: list[str]) -> str | None:
 
 def _plain_format(sample: list[str], file: str) -> str:
     lines = list(filter(None, sample))
-    tabs = Counter(line.count("\t") for line in lines)
+    if 2 * sum("\t" in line for line in lines) >= len(lines) and _is_narrow(lines, at_tabs=True):
+        return "columns"
     items = _items(lines)
     joiner = _joiner(items)
     joined = [_tag_after(joiner, item) for item in items]
-    if 2 * tabs[0] <= len(lines) and _is_narrow(lines, "\t"):
-        return "columns"
-    if 2 * sum(map(bool, joined)) > len(joined) or _count_known(joined) > _count_known(items[1::2]):
+    # In pairs, the words may mostly hold a joiner, or the tags may; but hardly both.
+    firsts, seconds = joined[::2], joined[1::2]
+    if 3 * firsts.count("") < len(firsts) and 2 * seconds.count("") <= len(seconds):
+        return "slash"
+    if _count_known(firsts) > _count_known(items[1::2]):
         return "slash"
     if not _is_narrow(lines):
         return "pairs"
-    widths = {len(_ITEM.findall(line)) for line in lines}
-    if widths == {2} and len(sample) == len(lines) > 1:
+    if {len(_ITEM.findall(line)) for line in lines} == {2} and len(sample) == len(lines) > 1:
         raise InputError(
             f"{file}:1: a word on each line and no blank line: this may be one sentence or many. "
             "Use --from columns for one, or --from pairs for many."
@@ -119,26 +133,45 @@ def _plain_format(sample: list[str], file: str) -> str:
     return "columns"
 
 
-def _is_narrow(lines: list[str], separator: str = " ") -> bool:
-    """Whether lines mostly have one width, and that of a word with its labels, not of pairs."""
-    rows = [[*filter(None, line.split(separator))] for line in lines[:_SAMPLE_ITEMS]]
+def _is_narrow(lines: list[str], at_tabs: bool = False) -> bool:
+    """Whether each line looks like one word with its labels, and not like a sentence of pairs."""
+    rows = [line.split("\t") if at_tabs else _ITEM.findall(line) for line in lines]
     if not rows:
         return True
     width, count = Counter(map(len, rows)).most_common(1)[0]
     if width <= 2:
-        return max(map(len, rows)) < 4 or count > 0.9 * len(rows) > 20
-    if separator == "\t" and width == 3:
-        return True
-    if count < 0.9 * len(rows) or len(rows) < 3 or width > 4:
+        return max(map(len, rows)) < 4
+    if count < 0.9 * len(rows):
         return False
-    # In pairs the fourth item is a tag like the second; in columns it is a label of another kind.
-    seconds, fourths = ({*(tag for row in rows for tag in row[at : at + 1])} for at in (1, 3))
-    return not (seconds & fourths - {"O", "-X-"}) and any("-" in row[-1] for row in rows)
+    by_column = list(zip(*(row for row in rows if len(row) == width), strict=True))
+    if width % 2:  # pairs that all lack a tag are rarer than a third column, unless lines are few
+        return at_tabs or (count > 2 and width == 3)
+    # In pairs the last item is a tag like the second; in columns it is a label of another kind.
+    known = [2 * _count_known(column) > count for column in by_column]
+    return count > 2 and any(known) and not (known[1] and known[-1])
+
+
+def _layout(lines: list[str]) -> columns.Layout:
+    at_spaces = not any("\t" in line for line in lines)
+    rows = [_ITEM.findall(line) if at_spaces else line.split("\t") for line in lines]
+    names = [columns.unquoted(name.strip()).lower() for row in rows[:1] for name in row]
+    words = [column for column, name in enumerate(names) if name in _WORD_HEADINGS]
+    tags = [column for column, name in enumerate(names) if name in _TAG_HEADINGS]
+    if words and tags and words[0] < tags[0]:
+        heading = rows[0][tags[0]].strip()
+        if not any(heading in row[tags[0] : tags[0] + 1] for row in rows if row != rows[0]):
+            return columns.Layout(at_spaces, words[0], tags[0], heading)
+    by_column = list(zip_longest(*(row[:10] for row in rows), fillvalue=""))
+    tagging = (at for at in range(1, len(by_column)) if 2 * _count_known(by_column[at]) > len(rows))
+    tag_column = next(tagging, 1)
+    is_numbered = tag_column > 1 and all(map(str.isdigit, by_column[0]))
+    return columns.Layout(at_spaces, int(is_numbered), tag_column, None)
 
 
 def _items(lines: list[str]) -> list[str]:
-    items = _ITEM.findall(" ".join(lines[:_SAMPLE_ITEMS]))[:_SAMPLE_ITEMS]
-    return [_CONFIDENCE.sub("", item) for item in items]
+    found = chain.from_iterable(map(_ITEM.findall, lines))
+    items = islice(found, _SAMPLE_ITEMS)
+    return [CONFIDENCE.sub("", item) if "/" in item else item for item in items]
 
 
 def _tag_after(joiner: str, item: str) -> str:
@@ -147,14 +180,9 @@ def _tag_after(joiner: str, item: str) -> str:
 
 
 def _joiner(items: list[str]) -> str:
-    """Of "/" and "_", the one that more items have; if as many, the one before more known tags."""
-
-    def fit(joiner: str) -> tuple[int, int]:
-        tags = [_tag_after(joiner, item) for item in items]
-        return sum(map(bool, tags)), _count_known(tags)
-
-    return max("/_", key=fit)
+    """The sign that more items have between a word and a tag; the slash, if as many."""
+    return max("/_", key=lambda joiner: sum(joiner in item[1:-1] for item in items))
 
 
-def _count_known(tags: list[str]) -> int:
+def _count_known(tags: Iterable[str]) -> int:
     return sum(tag.upper() in _KNOWN_TAGS for tag in tags)

@@ -15,6 +15,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from postagger.basics.arrays import Bytes
+from postagger.basics.batch import from_utf8
 from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike
 
@@ -31,6 +32,12 @@ class Piece(NamedTuple):
     data: Bytes
     file: str
     first_line: int
+
+    def lines(self) -> list[str]:
+        """The lines, without the blanks around them or a byte order mark."""
+        text = from_utf8(self.data)
+        lines = text.split("\n" if "\n" in text else "\r")
+        return [line.removeprefix("\ufeff").strip(" \t\r") for line in lines]
 
     def error(self, line: int, message: str) -> InputError:
         """A fault in this piece's line number `line`, counted from 0."""
@@ -55,7 +62,12 @@ def files_in(path: str) -> list[str]:
 def _walk(folder: Path, above: frozenset[Path]) -> Iterator[str]:
     if (real := folder.resolve()) in above:  # a link back to a folder that we are inside
         return
-    for entry in sorted(folder.iterdir()):
+    try:
+        entries = sorted(folder.iterdir())
+    except PermissionError:
+        yield str(folder)  # reported when it is read, like any other bad file
+        return
+    for entry in entries:
         if entry.name.startswith("."):
             continue
         if entry.is_dir():
@@ -117,7 +129,10 @@ def _read_bytes(path: str, advance: Callable[[int], object]) -> Iterator[bytes]:
         if path == STANDARD_STREAM:
             stored = cast(io.BufferedIOBase, sys.stdin.buffer)
         else:
-            stored = stack.enter_context(Path(path).open("rb"))
+            try:
+                stored = stack.enter_context(Path(path).open("rb"))
+            except OSError as error:
+                raise InputError(f"{path}: {error.strerror}") from error
         read, told = stored.read1, 0  # read1 does not wait for more than a pipe has
         if is_gzip(path):
             read = stack.enter_context(gzip.GzipFile(fileobj=stored)).read

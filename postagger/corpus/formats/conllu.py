@@ -1,14 +1,25 @@
 """CoNLL-U, the format of Universal Dependencies."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from postagger.basics.arrays import Bytes, Ids, Indices
-from postagger.basics.batch import from_utf8
+from postagger.basics.batch import Spans, from_utf8, to_utf8
 from postagger.basics.jit import kernel
-from postagger.corpus.source import Piece
+from postagger.basics.tagsets import UNTAGGED
+from postagger.corpus.render import (
+    Tagged,
+    confidences,
+    decimals,
+    filled_sentences,
+    grouped,
+    joined,
+    picked,
+)
+from postagger.corpus.source import Piece, after_last_blank_line
 from postagger.corpus.table import Block, Table, first_true, quoted
 
 _COLUMNS = 10
@@ -16,6 +27,7 @@ _ID, _FORM, _UPOS, _XPOS, _MISC = 0, 1, 3, 4, 9
 # What a line is, where it is not a word with its number.
 _COMMENT, _RANGE, _EMPTY_NODE, _BAD_ID = -1, -2, -3, -4
 _HASH, _HYPHEN, _POINT, _ZERO, _NINE = b"#-.09"
+_OLD_CONFIDENCE = re.compile(r"(?<![^|\0])Confidence=[^|\0]*\||\|?(?<![^|\0])Confidence=[^|\0]*")
 
 
 class Multiword(NamedTuple):
@@ -67,8 +79,7 @@ def parse(piece: Piece) -> Block:
     rows = _Rows.of(piece)
     lines = rows.word_lines
     batch, first_lines = rows.table.paragraphs(_FORM, lines)
-    starts = batch.sentence_starts
-    due = np.arange(len(lines)) + 1 - np.repeat(starts[:-1], np.diff(starts))
+    due = _word_numbers(batch.sentence_starts)
     numbers = rows.numbers[rows.numbers >= 0]
     if (word := first_true(numbers != due)) is not None:
         raise piece.error(
@@ -113,6 +124,69 @@ def notes(piece: Piece) -> Iterator[Notes]:
             found = found._replace(multiwords=(*found.multiwords, multiword))
     if found is not None:
         yield found
+
+
+def render(tagged: Tagged) -> Bytes:
+    words, starts = tagged.batch.words, filled_sentences(tagged.batch)
+    touching = np.zeros(len(tagged.labels), np.int64)
+    if tagged.from_text:
+        touching[:-1] = words.ends[:-1] == words.starts[1:]
+    untagged = [UNTAGGED] * len(tagged.tags)
+    pairs = zip(tagged.upos or untagged, tagged.xpos or untagged, strict=True)
+    middles = [f"\t_\t{upos}\t{xpos}\t_\t_\t_\t_\t" for upos, xpos in pairs]
+    if tagged.confidence is None:
+        endings = [middle + misc for middle in middles for misc in ("_\n", "SpaceAfter=No\n")]
+        rest = [picked(endings, 2 * tagged.labels + touching)]
+    else:
+        rest = [picked(middles, tagged.labels), confidences(tagged.confidence, "Confidence=")]
+        rest.append(picked(["\n", "|SpaceAfter=No\n"], touching))
+    numbers = _word_numbers(starts)
+    ids = joined(decimals(np.arange(numbers.max(initial=0) + 1)), "\t").take(numbers)
+    rows = grouped(joined(ids, words, *rest), starts)
+    touching[starts[1:] - 1] = False
+    texts = grouped(joined(words, picked([" ", ""], touching)), starts, trim=1)
+    sentence_ids = decimals(tagged.first_sentence + np.arange(len(starts) - 1))
+    return joined("# sent_id = ", sentence_ids, "\n# text = ", texts, "\n", rows, "\n").data
+
+
+def retag(piece: Piece, block: Block, tagged: Tagged) -> bytes:
+    """The piece with new tags in the columns that `tagged` knows, and any confidence in MISC."""
+    changes = [
+        (old, picked(names, tagged.labels))
+        for old, names in ((block.tags, tagged.upos), (block.xpos, tagged.xpos))
+        if old is not None and names is not None
+    ]
+    if tagged.confidence is not None:
+        rows = _Rows.of(piece)
+        misc = rows.table.column(_MISC, rows.word_lines)
+        changes.append(
+            (misc, _with_confidence(misc, confidences(tagged.confidence, "Confidence=")))
+        )
+    done = np.append(0, changes[-1][0].ends)  # where the last change before each word ends
+    columns, kept_from = [], done[:-1]
+    for old, new in changes:
+        columns += [Spans(piece.data, kept_from, old.starts), new]
+        kept_from = old.ends
+    tail = bytearray(piece.data[done[-1] :])
+    if len(tagged.labels) and not after_last_blank_line(tail):  # so that another file may follow
+        line_end = b"\r\n" if b"\r\n" in piece.data.tobytes() else b"\n"
+        tail += line_end * (1 if tail.rstrip(b" \t").endswith(b"\n") else 2)
+    return b"".join([joined(*columns).data.data, tail])
+
+
+def _with_confidence(misc: Spans, confidence: Spans) -> Spans:
+    if len(misc.starts) and "Confidence=" in (attributes := misc.joined()):
+        misc = Spans.cut(_OLD_CONFIDENCE.sub("", attributes))
+    data = np.append(misc.data, to_utf8("_"))  # the last string may be empty
+    lengths = misc.ends - misc.starts
+    filled = (lengths > 1) | ((lengths == 1) & (data[misc.starts] != ord(UNTAGGED)))
+    kept = misc._replace(ends=np.where(filled, misc.ends, misc.starts))
+    return joined(kept, picked(["", "|"], filled), confidence)
+
+
+def _word_numbers(sentence_starts: Indices) -> Indices:
+    firsts = np.repeat(sentence_starts[:-1], np.diff(sentence_starts))
+    return np.arange(1, len(firsts) + 1) - firsts
 
 
 @kernel

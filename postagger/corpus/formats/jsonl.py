@@ -4,17 +4,20 @@ import json
 
 import numpy as np
 
-from postagger.basics.batch import Batch, from_utf8
+from postagger.basics.arrays import Bytes
+from postagger.basics.batch import Batch, Spans
 from postagger.basics.tagsets import UNTAGGED
+from postagger.corpus.render import Tagged, confidences, decimals, escaped, grouped, joined, picked
 from postagger.corpus.source import Piece
 from postagger.corpus.table import Block
+
+_ESCAPES = {sign: json.dumps(sign)[1:-1] for sign in [*map(chr, range(32)), '"', "\\"]}
 
 
 def parse(piece: Piece) -> Block:
     words, tags, lines = [], [], []
-    text = from_utf8(piece.data)
-    for line, written in enumerate(text.split("\n" if "\n" in text else "\r")):
-        if not (written := written.removeprefix("\ufeff").strip()):
+    for line, written in enumerate(piece.lines()):
+        if not written:
             continue
         try:
             sentence = json.loads(written)
@@ -37,3 +40,20 @@ def parse(piece: Piece) -> Block:
 
 def _is_strings(value: object) -> bool:
     return isinstance(value, list) and set(map(type, value)) <= {str}
+
+
+def render(tagged: Tagged) -> Bytes:
+    def listed(*columns: Spans | str) -> Spans:
+        """Each sentence's items, which end in a comma and a space."""
+        return grouped(joined(*columns), tagged.batch.sentence_starts, trim=2)
+
+    words = listed('"', escaped(tagged.batch.words, _ESCAPES), '", ')
+    names = [f"{json.dumps(tag, ensure_ascii=False)}, " for tag in tagged.tags]
+    line: list[Spans | str] = ['{"words": [', words, '], "tags": [']
+    line.append(listed(picked(names, tagged.labels)))
+    if tagged.offsets is not None:
+        starts, ends = map(decimals, tagged.offsets)
+        line += ['], "offsets": [', listed("[", starts, ", ", ends, "], ")]
+    if tagged.confidence is not None:
+        line += ['], "confidence": [', listed(confidences(tagged.confidence, after=", "))]
+    return joined(*line, "]}\n").data

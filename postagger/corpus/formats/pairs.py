@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from postagger.basics.arrays import Bytes
 from postagger.basics.batch import Batch
+from postagger.corpus.render import Tagged, sentence_lines
 from postagger.corpus.source import Piece
 from postagger.corpus.table import Block, Table, first_true, without_confidence
 
@@ -21,3 +23,7 @@ def parse(piece: Piece) -> Block:
     starts = np.append(table.line_starts[lines] // 2, len(words))
     tags = without_confidence(table.fields.take(words + 1))
     return Block(Batch(table.fields.take(words), starts), tags, lines)
+
+
+def render(tagged: Tagged) -> Bytes:
+    return sentence_lines(tagged, " ")

@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from postagger.basics.arrays import Bytes
 from postagger.basics.batch import Batch
+from postagger.corpus.render import Tagged, sentence_lines
 from postagger.corpus.source import Piece
 from postagger.corpus.table import Block, Table, first_true, last_place, quoted, without_confidence
 
@@ -22,3 +24,7 @@ def parse(piece: Piece, joiner: str = "/") -> Block:
     return Block(
         Batch(items._replace(ends=joints), starts), items._replace(starts=joints + 1), lines
     )
+
+
+def render(tagged: Tagged) -> Bytes:
+    return sentence_lines(tagged, "/")

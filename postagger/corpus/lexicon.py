@@ -1,0 +1,43 @@
+"""Lexicon files: on each line a word, then the tags that it may have."""
+
+from collections.abc import Collection
+from os import fspath
+
+from postagger.basics.files import PathLike
+from postagger.corpus.source import after_last_line, cut_into_pieces, read_utf8, shown_name
+
+_TAGS_SHOWN = 20
+
+
+def read_lexicon(
+    path: PathLike, tags: Collection[str], *, encoding: str = "utf-8"
+) -> dict[str, list[str]]:
+    """Each word's allowed tags, for `Tagger.with_lexicon`. They must be among `tags`, in any case.
+
+    A word with spaces is followed by a tab. A line that starts with "# " and is no entry is a
+    comment. A word on several lines may have the tags of all.
+    """
+    spellings = {tag.casefold(): tag for tag in tags} | {tag: tag for tag in tags}
+    lexicon: dict[str, list[str]] = {}
+    parts = read_utf8(fspath(path), encoding)
+    for piece in cut_into_pieces(parts, shown_name(fspath(path)), after_last_line):
+        for line, written in enumerate(piece.lines()):
+            if not written:
+                continue
+            word, _, rest = written.partition("\t" if "\t" in written else " ")
+            word, listed = word.rstrip(" "), rest.split()
+            known = [spellings.get(tag) or spellings.get(tag.casefold(), "") for tag in listed]
+            if listed and all(known):
+                lexicon[word] = list(dict.fromkeys([*lexicon.get(word, ()), *known]))
+            elif written == "#" or written.startswith("# "):
+                continue
+            elif not listed:
+                raise piece.error(line, f"{word[:40]!r} has no tag. Add one after a space or tab.")
+            else:
+                choices = " ".join(sorted(tags)[:_TAGS_SHOWN]) + " ..." * (len(tags) > _TAGS_SHOWN)
+                raise piece.error(
+                    line,
+                    f"the model has no tag {listed[known.index('')][:40]!r}. "
+                    f"Name the right --tagset, or choose from {choices}",
+                )
+    return lexicon

@@ -1,0 +1,161 @@
+"""Writing tagged sentences so that the readers give the same words and tags back."""
+
+import gzip
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from postagger.basics import tagsets
+from postagger.basics.arrays import Bytes
+from postagger.basics.batch import Batch, Spans, from_utf8
+from postagger.basics.errors import InputError
+from postagger.basics.files import PathLike, atomic_write, check_output
+from postagger.basics.numbering import Numbering
+from postagger.corpus.formats import columns, conllu, jsonl, pairs, slash
+from postagger.corpus.reader import Corpus, TaggedBatch
+from postagger.corpus.recognise import CONFIDENCE, check_format
+from postagger.corpus.render import Tagged, check_writable, escaped
+from postagger.corpus.source import STANDARD_STREAM, is_gzip
+
+Write = Callable[[bytes], object]
+
+_RENDERERS = {
+    "pairs": pairs.render,
+    "slash": slash.render,
+    "columns": columns.render,
+    "conllu": conllu.render,
+    "jsonl": jsonl.render,
+}
+# What a format's words and tags cannot hold, besides tabs and line ends.
+_FORBIDDEN = {"pairs": (" ", " "), "slash": (" ", " /"), "columns": ("", ""), "conllu": ("", "")}
+_SUFFIXES = {".tsv": "columns", **{f".{name}": name for name in _RENDERERS}}
+_SURROGATE = re.compile(rb"\xed[\xa0-\xbf]")
+_BATCH_WORDS = 100_000
+_GZIP_LEVEL = 3  # three times as fast as the usual 6, for a file a fifth larger
+# So that a text cannot drive the terminal that shows it.
+_CONTROL_PICTURES = {chr(code): chr(0x2400 + code) for code in range(1, 32)}
+_COLOURS = {"NOUN": 34, "PRON": 94, "VERB": 31, "ADJ": 32, "ADV": 35, "NUM": 36, "DET": 33}
+_COLOURS |= {"ADP": 96, "CONJ": 95, "PRT": 91, ".": 2, "X": 2}
+
+
+def format_of(path: PathLike) -> str | None:
+    """The format that a file's name asks for."""
+    return _SUFFIXES.get(Path(str(path).lower().removesuffix(".gz")).suffix)
+
+
+def render(tagged: Tagged, format: str, *, coloured: bool = False) -> bytes:
+    """The sentences as UTF-8 text, or a refusal if the format cannot hold them."""
+    if format != "jsonl":
+        _check(tagged, format)
+    if coloured and format in ("pairs", "slash", "columns"):
+        batch = tagged.batch._replace(words=escaped(tagged.batch.words, _CONTROL_PICTURES))
+        tagged = tagged._replace(batch=batch, tags=list(map(_painted, tagged.tags)))
+    return _encoded(_RENDERERS[format](tagged), format)
+
+
+def _check(tagged: Tagged, format: str) -> None:
+    in_words, in_tags = _FORBIDDEN[format]
+    check_writable(tagged.batch.words, "word", format, in_words)
+    used = np.flatnonzero(np.bincount(tagged.labels)).tolist()
+    tags = [tagged.tags[label] for label in used]
+    check_writable(Spans.of(tags), "tag", format, in_tags)
+    if " " in in_tags and (tag := next(filter(CONFIDENCE.search, map("w/".__add__, tags)), None)):
+        raise InputError(
+            f"In the {format} format, the tag {tag[2:]!r} would be read as a confidence. "
+            "Use --to conllu, columns or jsonl."
+        )
+
+
+def _encoded(data: Bytes, format: str) -> bytes:
+    written = data.tobytes()
+    if b"\xed" not in written or not _SURROGATE.search(written):
+        return written
+    if format != "jsonl":
+        raise InputError(f"The {format} format cannot hold a lone surrogate. Use --to jsonl.")
+    return from_utf8(data).encode(errors="backslashreplace")  # which is JSON's escape too
+
+
+def _painted(tag: str) -> str:
+    name = tagsets.split_pair(tag)[0].upper()
+    family = tagsets.UPOS_TO_UNIVERSAL.get(name) or tagsets.PENN_TO_UNIVERSAL.get(name, name)
+    return f"\x1b[{_COLOURS.get(family) or 31 + ord(name[0]) % 6}m{tag}\x1b[0m"
+
+
+@contextmanager
+def open_output(path: PathLike) -> Iterator[Write]:
+    """A way to write to standard output for "-", or else atomically, and compressed for .gz."""
+    if path == STANDARD_STREAM:
+        sys.stdout.flush()
+        yield _write_standard_output
+        return
+    with atomic_write(path) as file:
+        if not is_gzip(str(path)):
+            yield file.write
+            return
+        with gzip.GzipFile("", "wb", _GZIP_LEVEL, file, mtime=0) as compressed:
+            yield compressed.write
+
+
+def _write_standard_output(data: bytes) -> None:
+    rest = memoryview(data)
+    while rest:  # under `python -u` the stream is raw, and may take only a part
+        rest = rest[sys.stdout.buffer.write(rest) :]
+    sys.stdout.buffer.flush()
+
+
+def write_corpus(
+    sentences: Iterable[tuple[Sequence[str], Sequence[str]]],
+    path: PathLike,
+    format: str | None = None,
+) -> None:
+    """Write `(words, tags)` to a file, whole or not at all, or to standard output for "-".
+
+    The format is by default the one that the name ends in, and otherwise slash.
+    """
+    format = format or format_of(path) or "slash"
+    check_format(format)
+    if path != STANDARD_STREAM:
+        check_output(path, *(sentences.files if isinstance(sentences, Corpus) else ()))
+    batches = sentences.batches() if isinstance(sentences, Corpus) else _batches(sentences)
+    tagset, number = None, 1
+    with open_output(path) as write:
+        for batch, labels, tags in batches:
+            if tagset is None and tags:  # settled once, so that tags never change column
+                tagset = tagsets.recognise(tags)
+            tagged = Tagged(batch, labels, tags, *_columns(tags, tagset), first_sentence=number)
+            write(render(tagged, format))
+            number += int(np.count_nonzero(np.diff(batch.sentence_starts)))
+
+
+def _columns(tags: list[str], tagset: str | None) -> tuple[list[str] | None, list[str] | None]:
+    if tagset == "both":
+        halves = [tagsets.split_pair(tag) for tag in tags]
+        return [upos for upos, _ in halves], [xpos or tagsets.UNTAGGED for _, xpos in halves]
+    return (tags, None) if tagset == "upos" else (None, tags)
+
+
+def _batches(sentences: Iterable[tuple[Sequence[str], Sequence[str]]]) -> Iterator[TaggedBatch]:
+    all_words, all_tags, size = [], [], 0
+    for number, (words, tags) in enumerate(sentences, 1):
+        if len(words) != len(tags) or (isinstance(tags, list | tuple) and "" in tags):
+            raise InputError(
+                f"Sentence {number} has {len(words)} words and {sum(map(bool, tags))} tags. "
+                "Give (words, tags), with a tag for each word."
+            )
+        all_words.append(words)
+        all_tags.append(tags)
+        size += len(words) + 1
+        if size >= _BATCH_WORDS:
+            yield _numbered(all_words, all_tags)
+            all_words, all_tags, size = [], [], 0
+    yield _numbered(all_words, all_tags)
+
+
+def _numbered(words: list[Sequence[str]], tags: list[Sequence[str]]) -> TaggedBatch:
+    numbering = Numbering()
+    labels = numbering.add(Batch.of(tags).words)
+    return TaggedBatch(Batch.of(words), labels, numbering.spans().strings())
