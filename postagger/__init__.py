@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from postagger.corpus import read_corpus as read_corpus
     from postagger.corpus import write_corpus as write_corpus
     from postagger.evaluation import evaluate as evaluate
+    from postagger.pipeline import tag_files as tag_files
     from postagger.taggers import Tagger as Tagger
     from postagger.taggers import load as load
     from postagger.taggers import train as train
@@ -22,6 +23,7 @@ _HOMES = {
     "read_corpus": "corpus",
     "write_corpus": "corpus",
     "evaluate": "evaluation",
+    "tag_files": "pipeline",
     "Tagger": "taggers",
     "load": "taggers",
     "train": "taggers",

@@ -101,10 +101,10 @@ def open_output(path: PathLike) -> Iterator[Write]:
 
 
 def _write_standard_output(data: bytes) -> None:
-    rest = memoryview(data)
-    while rest:  # under `python -u` the stream is raw, and may take only a part
-        rest = rest[sys.stdout.buffer.write(rest) :]
-    sys.stdout.buffer.flush()
+    # Unbuffered: a waiting reader gets it at once, and a failed write is not tried again at exit.
+    stream, rest = getattr(sys.stdout.buffer, "raw", sys.stdout.buffer), memoryview(data)
+    while rest:
+        rest = rest[stream.write(rest) :]
 
 
 def write_corpus(

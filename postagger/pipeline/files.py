@@ -1,0 +1,146 @@
+"""Tagging files and folders."""
+
+import errno
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from postagger.basics.errors import InputError
+from postagger.basics.files import PathLike
+from postagger.basics.progress import progress_bar
+from postagger.corpus.source import (
+    READ_SIZE,
+    STANDARD_STREAM,
+    Paths,
+    is_gzip,
+    path_list,
+    read_utf8,
+    shown_name,
+)
+from postagger.corpus.writer import format_of, open_output
+from postagger.pipeline.jobs import Stream, job_count, threads
+from postagger.pipeline.plan import Plan, Route, plan, size_of
+from postagger.pipeline.steps import Input, Pipeline
+from postagger.taggers import Tagger, load
+
+Advance = Callable[[int], object]
+
+_SMALL_FILE = 4 * READ_SIZE  # too few pieces to keep several jobs busy
+_FILES_AT_ONCE = 1024  # bounds the work that waits in the pool
+
+
+def tag_files(
+    paths: Paths,
+    output: PathLike = STANDARD_STREAM,
+    tagger: Tagger | None = None,
+    *,
+    source_format: str | None = None,
+    target_format: str | None = None,
+    confidence: bool = False,
+    encoding: str = "utf-8",
+    jobs: int | None = None,
+    progress: bool = False,
+) -> None:
+    """Tag files, folders and .gz files, as `postagger tag` does; "-" is standard input or output.
+
+    tagger: by default, the bundled English one.
+    source_format: by default `text`, unless the file is evidently a corpus.
+    target_format: by default the one that the output's name ends in; else CoNLL-U for CoNLL-U,
+        and `slash` for the rest.
+    jobs: the number of threads; by default one for each core. It never changes the output.
+
+    A bad file does not stop the others, unless all go to one file. At the end, one InputError
+    has a line for each.
+    """
+    planned = plan(path_list(paths), os.fspath(output))
+    pipeline = Pipeline(tagger or load(), source_format, target_format, confidence, encoding)
+    run(pipeline, planned, jobs, progress=progress)
+
+
+def run(pipeline: Pipeline, planned: Plan, jobs: int | None, *, progress: bool = False) -> None:
+    """Carry out a plan on this machine."""
+    routes, jobs = planned.routes, job_count(jobs)
+    to_terminal = bool(routes) and routes[0].target == STANDARD_STREAM and sys.stdout.isatty()
+    if to_terminal and not os.environ.get("NO_COLOR"):
+        pipeline = replace(pipeline, coloured=True)
+    sizes = [size_of(route.source) for route in routes]
+    total = None if None in sizes else sum(filter(None, sizes))
+    failures: list[str] = []
+    with progress_bar("Tagging", total, "B", shown=progress and not to_terminal) as advance:
+        if planned.to_folder:
+            failures = _tag_to_folder(pipeline, routes, sizes, jobs, advance)
+        elif routes:
+            failures = _tag_to_one(pipeline, routes, jobs, advance)
+    report(failures)
+
+
+def report(failures: Iterable[str]) -> None:
+    if message := "\n".join(sorted(failures)):
+        raise InputError(message)
+
+
+def tag_route(pipeline: Pipeline, route: Route, jobs: int, advance: Advance) -> list[str]:
+    """Tag a file to one of its own. Gives the line that says why it failed, if it did."""
+    failures: list[str] = []
+    with _noting(failures):
+        opened = _open(pipeline, route.source, advance)
+        Path(route.target).parent.mkdir(parents=True, exist_ok=True)
+        with open_output(route.target) as write:
+            Stream(pipeline, write, jobs).add(opened)
+    return failures
+
+
+def _tag_to_folder(
+    pipeline: Pipeline, routes: list[Route], sizes: list[int | None], jobs: int, advance: Advance
+) -> list[str]:
+    """Jobs share the small files among them, and then the pieces of each large one."""
+    small, rest, failures = [], [], []
+    for route, size in zip(routes, sizes, strict=True):
+        # Compressed text is several times its size, and Ctrl-C waits for a small file to end.
+        is_small = size is not None and size * (4 if is_gzip(route.source) else 1) < _SMALL_FILE
+        (small if is_small and jobs > 1 else rest).append(route)
+    with threads(jobs) as pool:
+        for first in range(0, len(small), _FILES_AT_ONCE):
+            some = small[first : first + _FILES_AT_ONCE]
+            for failed in pool.map(lambda route: tag_route(pipeline, route, 1, advance), some):
+                failures += failed
+    for route in rest:
+        failures += tag_route(pipeline, route, jobs, advance)
+    return failures
+
+
+def _tag_to_one(pipeline: Pipeline, routes: list[Route], jobs: int, advance: Advance) -> list[str]:
+    target = routes[0].target
+    failures: list[str] = []
+    format = pipeline.target_format or format_of(target)
+    with open_output(target) as write:
+        stream = Stream(pipeline, write, jobs)
+        for route in routes:
+            try:
+                opened = _open(pipeline, route.source, advance)
+                format = format or opened.target_format  # the first input's, for all
+                stream.add(opened._replace(target_format=format))
+            except InputError as error:
+                if target != STANDARD_STREAM:  # a file that lacked an input would look complete
+                    raise
+                failures.append(str(error))
+    return failures
+
+
+def _open(pipeline: Pipeline, source: str, advance: Advance) -> Input:
+    return pipeline.open(read_utf8(source, pipeline.encoding, advance), shown_name(source))
+
+
+@contextmanager
+def _noting(failures: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        failures.append(str(error))
+    except OSError as error:
+        if error.filename is None or error.errno in (errno.ENOSPC, errno.EROFS):
+            raise  # the other files would fare no better
+        failures.append(f"{error.filename}: {error.strerror}")

@@ -1,0 +1,148 @@
+"""What happens to an input: it is cut into pieces, and each is split, tagged and written out."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from postagger.basics.batch import Batch
+from postagger.basics.errors import InputError
+from postagger.corpus.formats import conllu
+from postagger.corpus.recognise import (
+    FORMATS,
+    check_format,
+    evident_format,
+    first_lines,
+    open_corpus,
+)
+from postagger.corpus.render import Tagged
+from postagger.corpus.source import Piece, check_encoding, cut_into_pieces
+from postagger.corpus.table import Block
+from postagger.corpus.writer import render
+from postagger.taggers import Tagger
+from postagger.tokenize import Tokenizer, character_offsets
+
+UNTAGGED_FORMATS = ("text", "lines", "tokens")
+
+
+class Position(NamedTuple):
+    """How much comes before a piece, or is in it."""
+
+    sentences: int = 0  # in the output
+    characters: int = 0  # in the input
+
+    def after(self, size: "Position") -> "Position":
+        return Position(self.sentences + size.sentences, self.characters + size.characters)
+
+
+class Input(NamedTuple):
+    """An opened input, with its formats settled."""
+
+    pieces: Iterator[Piece]
+    source_format: str
+    target_format: str
+    parse: Callable[[Piece], Block] | None  # for a corpus
+
+
+class TaggedPiece(NamedTuple):
+    size: Position
+    # Sentence numbers and offsets depend on the pieces before, which other jobs may still hold.
+    render: Callable[[Position], bytes]
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    """A tagger with the settings of a run. Threads may share it, and it pickles."""
+
+    tagger: Tagger
+    source_format: str | None = None
+    target_format: str | None = None
+    confidence: bool = False
+    encoding: str = "utf-8"
+    coloured: bool = False
+    # Idle tokenizers. Those that only look for cuts stay apart, so that their caches stay small.
+    _splitters: list[Tokenizer] = field(default_factory=list, repr=False, compare=False)
+    _cutters: list[Tokenizer] = field(default_factory=list, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        check_encoding(self.encoding)
+        if self.source_format is not None:
+            check_format(self.source_format, UNTAGGED_FORMATS + FORMATS)
+        if self.target_format is not None:
+            check_format(self.target_format)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(replace(self, _splitters=[], _cutters=[]))
+
+    def open(self, parts: Iterator[bytes], name: str) -> Input:
+        """Start on a stream of UTF-8."""
+        source = self.source_format
+        if source is None:
+            sample, parts = first_lines(parts)
+            source = evident_format(sample) or "text"
+        target = self.target_format or ("conllu" if source == "conllu" else "slash")
+        if source in FORMATS:
+            parser, parts = open_corpus(parts, source, name)
+            pieces = cut_into_pieces(parts, name, parser.cut_point)
+            return Input(pieces, source, target, parser.parse)
+
+        def cut_point(text: bytearray) -> int:
+            with self._lent(self._cutters) as tokenizer:
+                return tokenizer.cut_point(np.frombuffer(text, np.uint8), source)
+
+        return Input(cut_into_pieces(parts, name, cut_point), source, target, None)
+
+    def tag(self, opened: Input, piece: Piece) -> TaggedPiece:
+        """The work that needs nothing from other pieces."""
+        block = opened.parse(piece) if opened.parse else None
+        batch = self._split(piece, opened.source_format) if block is None else block.batch
+        labels, confidence = self.tagger.decode(batch, self.confidence)
+        tagged = Tagged(
+            batch, labels, self.tagger.label_tags(), *self._columns(), confidence, None, not block
+        )
+        has_offsets = block is None and opened.target_format == "jsonl"
+        characters = np.count_nonzero(piece.data & 0xC0 != 0x80) if has_offsets else 0
+
+        def render_at(position: Position) -> bytes:
+            if block is not None and opened.source_format == opened.target_format == "conllu":
+                return conllu.retag(piece, block, tagged)
+            placed = tagged._replace(first_sentence=position.sentences + 1)
+            if has_offsets:
+                starts, ends = character_offsets(batch.words)
+                offsets = (starts + position.characters, ends + position.characters)
+                placed = placed._replace(offsets=offsets)
+            try:
+                return render(placed, opened.target_format, coloured=self.coloured)
+            except InputError as error:
+                raise InputError(f"{piece.file}: {error}") from None
+
+        sentences = np.count_nonzero(np.diff(batch.sentence_starts))
+        return TaggedPiece(Position(int(sentences), int(characters)), render_at)
+
+    def _split(self, piece: Piece, mode: str) -> Batch:
+        with self._lent(self._splitters) as tokenizer:
+            try:
+                return tokenizer.split(piece.data, mode)
+            except InputError as error:
+                raise InputError(f"{piece.file}: {error}") from None
+
+    def _columns(self) -> tuple[list[str] | None, list[str] | None]:
+        """The tags for CoNLL-U's UPOS and XPOS, where the model has them."""
+        tagger = self.tagger
+        own = "universal" if tagger.tagset == "universal" else "xpos"
+        return (
+            tagger.label_tags("upos") if "upos" in tagger.tagsets else None,
+            tagger.label_tags(own) if own in tagger.tagsets else None,
+        )
+
+    @contextmanager
+    def _lent(self, idle: list[Tokenizer]) -> Iterator[Tokenizer]:
+        try:
+            tokenizer = idle.pop()
+        except IndexError:
+            # Splitting at whitespace is the same in any language, and English needs no spaCy.
+            tokenizer = Tokenizer("en" if self.source_format == "tokens" else self.tagger.language)
+        yield tokenizer
+        idle.append(tokenizer)  # not after an error, which may have left its cache half updated
