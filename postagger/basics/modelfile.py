@@ -113,6 +113,14 @@ class ModelFile:
                 raise ValueError(f"array {name} points outside the model")
             return array
 
+    def counts(self, name: str, size: int) -> Array:
+        """A checked array of one or more positive counts."""
+        counts = self.array(name, np.int64, size, below=1 << 48)
+        with self.checking():
+            if not (size and counts.all()):
+                raise ValueError(f"array {name} counts nothing")
+        return counts
+
     def checking(self) -> AbstractContextManager[None]:
         """A block that builds a model from this file: a fault in its content is a ModelError."""
         return _blamed_on(self.source)

@@ -46,7 +46,7 @@ def training(command: Command) -> Command:
         click.option(
             "--lexicalise",
             type=click.IntRange(min=0),
-            help="hmm: how many words get states of their own. [default: 200]",
+            help="hmm: how many words get states of their own. [default: 300]",
         ),
         click.option(
             "--order",

@@ -8,23 +8,21 @@ from postagger.basics.arrays import Array, Floats, Floats32, Ids, Indices
 from postagger.basics.errors import InputError
 from postagger.basics.modelfile import ModelFile
 from postagger.basics.numbering import ABSENT
-from postagger.lattice.sparse import Chain, Lattice
+from postagger.lattice.sparse import Lattice
 from postagger.taggers.counts import MOST_TAGS, Counts
 from postagger.taggers.model import Analysis
-from postagger.taggers.smoothing import Backoff
-from postagger.taggers.spelling import FORM, LOWERED, NO_KEY, KeyIndex, Spellings
+from postagger.taggers.spelling import FORM, LOWERED, KeyIndex, Spellings
+from postagger.taggers.transitions import independent_chain, smoothed_chain
 from postagger.taggers.vocabulary import Vocabulary
 from postagger.taggers.word_tags import WordTags
 
 PRIORS = ("counts", "uniform")
-LEXICALISED, MOST_LEXICALISED = 200, 1000
+LEXICALISED, MOST_LEXICALISED = 300, 1000
 _MOST_STATES = 2 * MOST_TAGS
 _PLAIN, _CAPITALISED, _FIRST_LEXICAL = range(3)  # the classes of words
 _CELLS_AT_ONCE = 1 << 18
 # Chosen on the dev files of six corpora in five languages.
-_TRANSITION_DOUBTS = np.array([1.0, 4.0, 4.0, 6.0, 6.0])
-_FEWEST_SIGHTINGS = 3  # a rarer pair of states has no row of its own
-_MOST_CELLS = 1 << 25
+_MERIT_OF_A_SIGHTING, _LEAST_MERIT = 0.3, 5
 
 
 def count_simple(prior: str) -> tuple[dict[str, Any], dict[str, Array]]:
@@ -43,7 +41,7 @@ def count_hmm(
     if not 0 <= lexicalise <= MOST_LEXICALISED:
         raise InputError(f"Lexicalise 0 to {MOST_LEXICALISED} words, not {lexicalise}.")
     vocabulary, labels = counts.emissions, len(counts.tags)
-    lexical_keys = _most_mistaken(vocabulary, labels, lexicalise)
+    lexical_keys = _words_to_lexicalise(vocabulary, labels, lexicalise)
     classes = _WordClasses(lexical_keys).of(vocabulary.spellings) * (lexicalise > 0)
 
     exists = np.zeros((_FIRST_LEXICAL + len(lexical_keys), labels), np.bool_)
@@ -63,26 +61,22 @@ def count_hmm(
     }
 
 
-def _most_mistaken(vocabulary: Vocabulary, labels: int, limit: int) -> Indices:
-    """The keys of the lower-cased words that their commonest label most often gets wrong."""
+def _words_to_lexicalise(vocabulary: Vocabulary, labels: int, limit: int) -> Indices:
+    """The keys of the lower-cased words that gain most from states of their own.
+
+    Those are the ones that their commonest label often gets wrong, and the very frequent.
+    """
     keys, lowered = np.unique(vocabulary.spellings.keys[:, LOWERED], return_inverse=True)
     pairs, pair_of_entry = np.unique(
         lowered[vocabulary.words] * labels + vocabulary.labels, return_inverse=True
     )
     counts = np.bincount(pair_of_entry, vocabulary.counts)
     firsts = np.searchsorted(pairs // labels, np.arange(len(keys)))
-    mistakes = _merit(np.add.reduceat(counts, firsts), np.maximum.reduceat(counts, firsts))
-    worst = np.argsort(-mistakes, kind="stable")[:limit]
-    chosen: Indices = keys[worst[mistakes[worst] >= _FEWEST_MISTAKES]]
+    totals, commonest = np.add.reduceat(counts, firsts), np.maximum.reduceat(counts, firsts)
+    merits = totals - commonest + _MERIT_OF_A_SIGHTING * totals
+    best = np.argsort(-merits, kind="stable")[:limit]
+    chosen: Indices = keys[best[merits[best] >= _LEAST_MERIT]]
     return chosen
-
-
-_FEWEST_MISTAKES = 5
-_FREQ = 0.0
-
-
-def _merit(total, best):
-    return total - best + _FREQ * total
 
 
 def _state_table(state_classes: Ids, state_labels: Ids, shape: tuple[int, ...]) -> Ids:
@@ -112,8 +106,8 @@ class MarkovModel:
     """
 
     conditional = False
-    margin = float(np.log(1000))
-    most_candidates = 16
+    margin = float(np.log(300))
+    most_candidates = 8
 
     def __init__(self, file: ModelFile, vocabulary: Vocabulary, labels: int) -> None:
         options = file.fields["options"]
@@ -144,9 +138,11 @@ class MarkovModel:
         self._log_mass = np.log(mass).astype(np.float32)
         self._uniform = file.kind == "simple" and options["prior"] == "uniform"
         if file.kind == "simple":
-            self.chain = _independent_chain(np.ones(labels) if self._uniform else mass)
+            self.chain = independent_chain(np.ones(labels) if self._uniform else mass)
         else:
-            self.chain = _smoothed_chain(file, self.state_labels, mass, options["order"] == 2)
+            runs = file.array("runs", np.int32, None, 3, below=len(mass) + 1)
+            counts = file.counts("run_counts", len(runs))
+            self.chain = smoothed_chain(runs, counts, self.state_labels, mass, options["order"])
 
     def _state_mass(self, vocabulary: Vocabulary) -> Floats:
         weights = vocabulary.frequencies + (vocabulary.frequencies == 1)
@@ -177,51 +173,3 @@ class MarkovModel:
         self, lattice: Lattice, word_ids: Ids, vectors: Array, *, prune: bool
     ) -> Lattice:
         return lattice
-
-
-def _independent_chain(mass: Floats) -> Chain:
-    """Every state follows every other with its prior probability, and the end costs nothing."""
-    row = np.log(np.append(mass / mass.sum(), 1)).astype(np.float32)
-    return Chain(np.zeros((len(row), len(row)), np.int32), row[None], second_order=False)
-
-
-def _smoothed_chain(file: ModelFile, state_labels: Ids, mass: Floats, second_order: bool) -> Chain:
-    """Transitions that back off from two states, through their labels, to no context at all."""
-    size = len(state_labels) + 1
-    runs = file.array("runs", np.int32, None, 3, below=size).astype(np.int64)
-    counts = file.array("run_counts", np.int64, len(runs))
-    if counts.min() < 1:
-        raise ValueError("a transition's count is not positive")
-    label_of = np.append(state_labels, size - 1).astype(np.int64)
-
-    def context_keys(last_but_one: Array, last: Array) -> Indices:
-        levels = [0 * last, label_of[last], last]
-        levels += [label_of[last_but_one] * size + last, last_but_one * size + last]
-        return np.column_stack(levels) * len(levels) + np.arange(1, len(levels) + 1)
-
-    keys = context_keys(runs[:, 0], runs[:, 1])
-    # Row `last` follows that state alone. Further rows follow the pairs that are common enough.
-    contexts = np.tile(np.arange(size, dtype=np.int32), (size, 1))
-    row_keys = [context_keys(np.arange(size), np.arange(size))]
-    row_keys[0][:, 3:] = NO_KEY
-    for level in (3, 4) if second_order else ():
-        _, examples, context_of_run = np.unique(
-            keys[:, level], return_index=True, return_inverse=True
-        )
-        sightings = np.bincount(context_of_run, counts)
-        kept = np.argsort(-sightings, kind="stable")[: _MOST_CELLS // size // 2]
-        kept = examples[kept[sightings[kept] >= _FEWEST_SIGHTINGS]]
-        rows = sum(map(len, row_keys)) + np.arange(len(kept))
-        row_keys.append(keys[kept] * (np.arange(5) <= level))
-        if level == 3:
-            contexts[label_of[runs[kept, 0]], runs[kept, 1]] = rows
-            contexts = contexts[label_of]
-        else:
-            contexts[runs[kept, 0], runs[kept, 1]] = rows
-
-    backoff = Backoff(keys, runs[:, 2].astype(np.int32), counts, _TRANSITION_DOUBTS)
-    base = np.append(mass, mass.mean()) / (mass.sum() + mass.mean())
-    all_keys = np.vstack(row_keys)
-    table = backoff.refine(all_keys, np.tile(base.astype(np.float32), (len(all_keys), 1)))
-    np.maximum(table, np.finfo(np.float32).tiny, out=table)
-    return Chain(contexts, np.log(table, out=table), second_order)

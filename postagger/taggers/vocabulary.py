@@ -34,9 +34,7 @@ class Vocabulary:
     def read(cls, file: ModelFile, labels: int) -> "Vocabulary":
         joined = from_utf8(file.array("vocabulary", np.uint8, None))
         words = file.array("entry_words", np.int32, None, below=joined.count(SEPARATOR) + 1)
-        counts = file.array("entry_counts", np.int64, len(words))
-        if counts.min() < 1:
-            raise ValueError("a word's count is not positive")
+        counts = file.counts("entry_counts", len(words))
         return cls(
             joined, words, file.array("entry_labels", np.int32, len(words), below=labels), counts
         )

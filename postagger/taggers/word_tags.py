@@ -9,9 +9,8 @@ from postagger.taggers.spelling import FORM, KIND, LOWERED, NO_KEY, SHAPE, Spell
 from postagger.taggers.vocabulary import Vocabulary
 
 # Chosen on the dev files of six corpora in five languages.
-_RARE = 10  # words seen at most this often stand for those never seen
-_SUFFIX_DOUBT, _PREFIX_DOUBT, _LOWERED_DOUBT, _FORM_DOUBT = 2.0, 4.0, 1.0, 0.3
-_PREFIX_LENGTH = 6
+_RARE = 30  # words seen at most this often stand for those never seen
+_SUFFIX_DOUBT, _PREFIX_DOUBT, _LOWERED_DOUBT, _FORM_DOUBT = 2.5, 4.0, 3.0, 0.4
 
 
 class WordTags:
@@ -58,7 +57,7 @@ def _ending(keys: Indices) -> Indices:
 
 
 def _opening(keys: Indices) -> Indices:
-    return _within(keys[:, [SHAPE]], keys[:, spelling.PREFIXES][:, :_PREFIX_LENGTH])
+    return _within(keys[:, [SHAPE]], keys[:, spelling.PREFIXES])
 
 
 def _within(group: Indices, affixes: Indices) -> Indices:
