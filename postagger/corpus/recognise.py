@@ -73,7 +73,7 @@ def first_lines(parts: Iterator[bytes]) -> tuple[list[str], Iterator[bytes]]:
     if len(head) > _SAMPLE_BYTES:  # the last line is cut short
         lines[-1:] = [lines[0].rpartition(b" ")[0]] if len(lines) == 1 else []
     texts = (line.decode(errors="replace") for line in lines[:_SAMPLE_LINES])
-    return [text.removeprefix("\ufeff").strip(" \t") for text in texts], chain(seen, parts)
+    return [text.strip(" \t") for text in texts], chain(seen, parts)
 
 
 def evident_format(sample: list[str]) -> str | None:

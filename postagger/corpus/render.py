@@ -15,7 +15,6 @@ from postagger.corpus.table import quoted
 
 _CONFIDENCE_STEPS = 10_000
 _ZERO = ord("0")
-_BOM = np.frombuffer("\ufeff".encode(), np.uint8)
 _SPACE = ord(" ")
 
 
@@ -116,13 +115,8 @@ def check_writable(strings: Spans, what: str, format: str, forbidden: str) -> No
     """Refuse words or tags that would not be read back from a format of lines and fields."""
     data, starts, ends = strings
     faults = [_holding(strings, f"\0\t\n\r{forbidden}"), np.flatnonzero(starts == ends)]
-    if len(starts) and not len(faults[1]):
-        first_bytes = data[starts]
-        if " " not in forbidden:  # readers drop the spaces around a field
-            faults.append(np.flatnonzero((first_bytes == _SPACE) | (data[ends - 1] == _SPACE)))
-        marked = np.flatnonzero(first_bytes == _BOM[0]) if format != "conllu" else faults[1]
-        openings = data.take(starts[marked, None] + np.arange(len(_BOM)), mode="clip")
-        faults.append(marked[(openings == _BOM).all(axis=1)])
+    if " " not in forbidden and not len(faults[1]):  # readers drop the spaces around a field
+        faults.append(np.flatnonzero((data[starts] == _SPACE) | (data[ends - 1] == _SPACE)))
     if len(found := np.concatenate(faults)):
         index = int(found.min())
         string = strings.take(slice(index, index + 1)).strings()[0]

@@ -92,13 +92,13 @@ def check_encoding(encoding: str) -> None:
 def read_utf8(
     path: str, encoding: str, advance: Callable[[int], object] = lambda count: None
 ) -> Iterator[bytes]:
-    """The input as UTF-8 in whole characters, each part as soon as it arrives.
+    """The input as UTF-8 with no byte order mark, in whole characters, as soon as they arrive.
 
     `advance` is told how many bytes of the stored file each part took.
     """
     check_encoding(encoding)
     name, decoder = shown_name(path), codecs.getincrementaldecoder(encoding)()
-    position, line = 0, 1
+    position, line, is_start = 0, 1, True
     for raw in _read_bytes(path, advance):
         position += len(raw)
         try:
@@ -118,6 +118,8 @@ def read_utf8(
                 f"{name}:{line}: a zero byte, so this is a binary file and not text. "
                 "If it is UTF-16, use --encoding utf-16."
             )
+        if part and is_start:
+            part, is_start = part.removeprefix(codecs.BOM_UTF8), False
         line += count_lines(part)
         if part:
             yield part

@@ -9,7 +9,6 @@ from postagger.basics.batch import Batch, Spans
 from postagger.basics.jit import kernel
 
 _TAB, _LF, _CR, _SPACE, _POINT, _ZERO, _ONE, _NINE = b"\t\n\r .019"
-_BOM_1, _BOM_2, _BOM_3 = "\ufeff".encode()
 _SLASH = ord("/")
 
 
@@ -84,14 +83,6 @@ def _split(
     size, place, fields, lines = len(data), 0, 0, 0
     line_starts[0] = 0
     while place < size:
-        # A byte order mark may start any line, where files were joined.
-        if (
-            place + 2 < size
-            and data[place] == _BOM_1
-            and data[place + 1] == _BOM_2
-            and data[place + 2] == _BOM_3
-        ):
-            place += 3
         byte, kept = _TAB, fields
         while byte != _LF and byte != _CR:
             while place < size and data[place] == _SPACE:

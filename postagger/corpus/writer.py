@@ -1,5 +1,6 @@
 """Writing tagged sentences so that the readers give the same words and tags back."""
 
+import codecs
 import gzip
 import re
 import sys
@@ -54,7 +55,10 @@ def render(tagged: Tagged, format: str, *, coloured: bool = False) -> bytes:
     if coloured and format in ("pairs", "slash", "columns"):
         batch = tagged.batch._replace(words=escaped(tagged.batch.words, _CONTROL_PICTURES))
         tagged = tagged._replace(batch=batch, tags=list(map(_painted, tagged.tags)))
-    return _encoded(_RENDERERS[format](tagged), format)
+    written = _encoded(_RENDERERS[format](tagged), format)
+    if tagged.first_sentence == 1 and written.startswith(codecs.BOM_UTF8):
+        return codecs.BOM_UTF8 + written  # readers drop the file's own mark, and keep the word's
+    return written
 
 
 def _check(tagged: Tagged, format: str) -> None:

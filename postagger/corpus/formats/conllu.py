@@ -27,6 +27,7 @@ _ID, _FORM, _UPOS, _XPOS, _MISC = 0, 1, 3, 4, 9
 # What a line is, where it is not a word with its number.
 _COMMENT, _RANGE, _EMPTY_NODE, _BAD_ID = -1, -2, -3, -4
 _HASH, _HYPHEN, _POINT, _ZERO, _NINE = b"#-.09"
+_BOM = (0xEF, 0xBB, 0xBF)
 _OLD_CONFIDENCE = re.compile(r"(?<![^|\0])Confidence=[^|\0]*\||\|?(?<![^|\0])Confidence=[^|\0]*")
 
 
@@ -106,6 +107,7 @@ def notes(piece: Piece) -> Iterator[Notes]:
             yield found
             found = None
         written = from_utf8(piece.data[table.fields.starts[first] : table.fields.ends[last]])
+        written = written.removeprefix("\ufeff")
         if number == _COMMENT:
             key, _, value = written[1:].strip().partition("=")
             if key.strip() == "text":
@@ -193,6 +195,8 @@ def _word_numbers(sentence_starts: Indices) -> Indices:
 def _read_ids(data: Bytes, starts: Indices, ends: Indices, numbers: Ids) -> None:
     for row in range(len(starts)):
         start, end = starts[row], ends[row]
+        if end - start > 3 and (data[start], data[start + 1], data[start + 2]) == _BOM:
+            start += 3  # where files were joined
         if start < end and data[start] == _HASH:
             numbers[row] = _COMMENT
             continue
