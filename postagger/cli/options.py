@@ -26,6 +26,9 @@ corpus_format = click.option(
 encoding = click.option(
     "--encoding", default="utf-8", show_default=True, help="The encoding of the input."
 )
+language = click.option(
+    "--language", metavar="CODE", help="Chooses the tokenizer for raw text. [default: en]"
+)
 seed = click.option(
     "--seed",
     type=click.IntRange(min=0),

@@ -13,6 +13,7 @@ from postagger.basics.batch import Batch
 from postagger.basics.errors import InputError
 from postagger.basics.numbering import Numbering
 from postagger.basics.sentences import TaggedSentence, collector_paused
+from postagger.corpus.catalogue import resolve
 from postagger.corpus.formats import conllu
 from postagger.corpus.formats.conllu import Multiword, Notes
 from postagger.corpus.recognise import check_format, open_corpus
@@ -182,5 +183,5 @@ def read_corpus(
     `tagset` chooses among the tags that a file has: by default UPOS, or else its only ones.
     The format of each file is recognised from its content unless `format` names it.
     """
-    located = path_list(paths)  # names of known corpora become paths here
+    located = list(map(resolve, path_list(paths)))
     return Corpus(located, tagset, format, encoding)

@@ -1,0 +1,92 @@
+"""`postagger corpus`"""
+
+import click
+
+from postagger.cli import options
+
+
+@click.group()
+def command() -> None:
+    """List, download and convert corpora. A name such as ewt:test works wherever a path does.
+
+    \b
+    Example:
+      postagger corpus get ewt && postagger evaluate ewt:test
+    """
+
+
+@command.command("list")
+def list_() -> None:
+    """Show the corpora that have names, and which of their parts are on this machine.
+
+    \b
+    Example:
+      postagger corpus list
+    """
+    from postagger.corpus import catalogue
+
+    rows = [("Name", "Corpus", "Licence", "Parts", "Here")]
+    for name, entry in catalogue.CATALOGUE.items():
+        here = " ".join(split for split in entry.splits if catalogue.find(entry, split))
+        rows.append((name, entry.title, entry.licence, " ".join(entry.splits), here or "-"))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+    click.echo("\nName a part as in ewt:test, and any tagged corpus of NLTK's as in nltk:treebank.")
+    click.echo(f"Looked for in ${catalogue.SEARCHED_FIRST}, then in {catalogue.cache_folder()}")
+
+
+@command.command()
+@click.argument("names", metavar="NAME...", nargs=-1, required=True)
+@click.option("--mirror", metavar="URL", help="Download UD treebanks from this copy of the cache.")
+def get(names: tuple[str, ...], mirror: str | None) -> None:
+    """Download corpora into the cache, showing their licences, and print their paths.
+
+    \b
+    Example:
+      postagger corpus get ewt bosque:test brown nltk:treebank
+    """
+    from postagger.corpus import catalogue
+
+    terms = list(map(catalogue.terms, names))  # refuses a wrong name before any download
+    for name, line in zip(names, terms, strict=True):
+        click.echo(line, err=True)
+        for path in catalogue.get(name, mirror=mirror, progress=True):
+            click.echo(path)
+
+
+@command.command()
+@click.argument("corpora", metavar="CORPUS...", nargs=-1, required=True)
+@click.option("-o", "--output", default="-", help="The file to write. [default: standard output]")
+@click.option(
+    "--to",
+    "target_format",
+    type=click.Choice(options.CORPUS_FORMATS),
+    help="The format of the output. [default: by the output's name, or else slash]",
+)
+@options.corpus_format
+@options.tagset
+@options.encoding
+def convert(
+    corpora: tuple[str, ...],
+    output: str,
+    target_format: str | None,
+    source_format: str | None,
+    tagset: str | None,
+    encoding: str,
+) -> None:
+    """Write the words and tags of corpora in another format or tagset.
+
+    CoNLL-U keeps both its columns of tags unless --tagset names one. Lemmas and trees are dropped.
+
+    \b
+    Example:
+      postagger corpus convert corpora/sample.conllu --tagset penn --to jsonl -o sample.jsonl
+    """
+    from postagger.corpus import read_corpus, write_corpus
+    from postagger.corpus.writer import format_of
+
+    if tagset is None and (target_format or format_of(output)) == "conllu":
+        tagset = "both"
+    corpus = read_corpus(corpora, tagset, format=source_format, encoding=encoding)
+    write_corpus(corpus, output, target_format)

@@ -1,0 +1,99 @@
+"""Reading the corpora of an evaluation, and putting them and its taggers in one tagset."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import cast
+
+from postagger.basics.errors import InputError
+from postagger.basics.files import PathLike
+from postagger.corpus import Corpus
+from postagger.evaluation.agreement import Agreement, Inventory
+from postagger.evaluation.flat import FlatCorpus, Sentences
+from postagger.taggers import Tagger
+
+Source = Sentences | PathLike | list[str]
+Reader = Callable[[PathLike | list[str], str | None], Corpus]
+
+
+@dataclass(frozen=True)
+class Opened:
+    """A corpus as it was given, and in memory."""
+
+    source: Sentences
+    flat: FlatCorpus
+    inventory: Inventory
+
+    @classmethod
+    def of(cls, source: Source, role: str, read: Reader, tagset: str | None) -> "Opened":
+        sentences = read(cast(PathLike, source), tagset) if _is_paths(source) else source
+        flat = FlatCorpus.of(cast(Sentences, sentences), role)
+        return cls(cast(Sentences, sentences), flat, Inventory.of_corpus(flat))
+
+    def numbered(self, agreement: Agreement) -> FlatCorpus:
+        """The corpus with the agreement's tags and numbers."""
+        numbers = agreement.numbers(self.inventory.readings[agreement.tagset])
+        return replace(self.flat, tags=agreement.tags, tag_ids=numbers.take(self.flat.tag_ids))
+
+    @property
+    def is_piped(self) -> bool:
+        files = self.source.files if isinstance(self.source, Corpus) else []
+        return not all(Path(file).is_file() for file in files)
+
+
+def _is_paths(source: Source) -> bool:
+    first = source[0] if isinstance(source, list | tuple) and source else source
+    return isinstance(first, str | os.PathLike)
+
+
+@dataclass(frozen=True)
+class Inputs:
+    test: Opened
+    training: Opened | None
+    predictions: dict[str, Opened]
+    agreement: Agreement
+
+
+def open_inputs(
+    taggers: Mapping[str, Tagger],
+    test: Source,
+    training: Source | None,
+    predictions: Mapping[str, Source],
+    tagset: str | None,
+    read: Reader,
+) -> Inputs:
+    """CoNLL-U has two columns of tags. With no tagset named, use the one that all can meet in."""
+    roles = {"the test corpus": test, "the training corpus": training}
+    sources = [(role, source) for role, source in roles.items() if source is not None]
+    sources += predictions.items()
+    models = [Inventory.of_tagger(*named) for named in taggers.items()]
+    columns: list[str | None] = [tagset] if tagset else [None, "xpos"]
+    if not tagset and models and models[0].tagset in ("xpos", "both"):
+        columns = [models[0].tagset, None]
+
+    opened: dict[int, Opened] = {}
+    outcomes: list[Inputs | InputError] = []
+    for column in columns:
+        try:
+            for place, (role, source) in enumerate(sources):
+                if place not in opened or (_is_paths(source) and not opened[place].is_piped):
+                    opened[place] = Opened.of(source, role, read, column)
+            gold, *others = opened.values()
+            parties = models + [other.inventory for other in others]
+            agreement = Agreement(gold.inventory, parties, tagset)
+        except InputError as error:
+            outcomes.append(error)
+            if column is None and len(opened) < len(sources):
+                raise  # a file is faulty, whichever column is read
+            continue
+        learnt = others.pop(0) if training is not None else None
+        inputs = Inputs(gold, learnt, dict(zip(predictions, others, strict=True)), agreement)
+        has_xpos = any(party.tagset == "xpos" for party in (gold.inventory, *parties))
+        if agreement.tagset != "universal" or not has_xpos:
+            return inputs
+        outcomes.append(inputs)
+    for outcome in outcomes:
+        if isinstance(outcome, Inputs):
+            return outcome
+    raise cast(InputError, outcomes[0])
