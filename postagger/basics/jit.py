@@ -11,6 +11,8 @@ from typing import Any, TypeVar, cast, overload
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -30,9 +32,35 @@ def kernel(function: Function | None = None, /, **options: Any) -> Any:
         numba.njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options
     )
     try:
-        return cast(Function, compile_with(cache=True)(function))
+        compiled = compile_with(cache=True)(function)
     except RuntimeError:  # numba found no writable cache folder
         return cast(Function, compile_with()(function))
+    compiled._cache = _Cache(function)  # should numba rename this, it keeps its own, slower cache
+    return cast(Function, compiled)
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """numba's cache, except that loading from it does not set up the compiler.
+
+    Doing so imports all of numba's library and scipy.linalg: a third of the time to tag a sentence.
+    On a miss the compiler sets itself up, as it does for functions that have no cache.
+    """
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        return super().load_overload(signature, _LoadingContext(context))
+
+
+class _LoadingContext:
+    """A target context that prepares only what finished machine code needs: numba's runtime."""
+
+    def __init__(self, context: Any) -> None:
+        self._context = context
+
+    def refresh(self) -> None:
+        rtsys.initialize(self._context)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._context, name)
 
 
 @cache

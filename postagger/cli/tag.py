@@ -1,9 +1,11 @@
 """`postagger tag`"""
 
+import gc
 import sys
 
 import click
 
+from postagger.basics.sentences import collector_paused
 from postagger.cli import options
 
 
@@ -68,11 +70,15 @@ def command(
       postagger tag novel.txt -o novel.conllu
       postagger tag letters/ -o tagged/ --to jsonl --confidence
     """
-    from postagger.corpus import read_lexicon
-    from postagger.pipeline.files import run
-    from postagger.pipeline.plan import plan
-    from postagger.pipeline.steps import Pipeline
-    from postagger.taggers import load, model_path
+    # Searching numba's modules for garbage, now and at exit, would add a quarter to a short run.
+    with collector_paused():
+        from postagger.corpus import read_lexicon
+        from postagger.pipeline.files import run
+        from postagger.pipeline.plan import plan
+        from postagger.pipeline.steps import Pipeline
+        from postagger.taggers import load, model_path
+
+        gc.freeze()
 
     if not paths and source_format is None and sys.stdin.isatty():
         source_format = "lines"  # someone is typing, and waits for each answer
