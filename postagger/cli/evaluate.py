@@ -16,7 +16,7 @@ from postagger.cli import options
     "models",
     metavar="MODEL",
     multiple=True,
-    help="A bundled or saved model; repeat to compare. [default: english, if nothing else is named]",
+    help="A bundled or saved model; repeat to compare. [default: english]",
 )
 @click.option(
     "--tagger",

@@ -22,7 +22,7 @@ SEARCHED_FIRST = "POSTAGGER_CORPORA"
 _UD_FILES = "https://raw.githubusercontent.com/UniversalDependencies"
 _NLTK = "nltk:"
 _TRACE = "-NONE-"  # the Penn Treebank's tag for an element of the tree that is no word
-# Brown's splits as sentences of NLTK's copy. The test part is a published course's, which lacks one.
+# Sentences of NLTK's copy. The test part is that of Indiana University's B551, which lacks one.
 _BROWN_SPLITS = {"train": range(44204), "dev": range(44204, 45394), "test": range(45394, 47395)}
 _BROWN_LEFT_OUT = 45454
 _BROWN_PACKAGES = ("brown", "universal_tagset")
@@ -55,7 +55,7 @@ CATALOGUE = {
         "English, UD EWT 2.16",
         "en_ewt",
         "CC BY-SA 4.0",
-        "Silveira, Dozat, Manning, Schuster, de Marneffe, Schneider and others; Stanford University",
+        "Silveira, Dozat, Manning, Schuster, de Marneffe, Schneider and others, Stanford",
         "UD_English-EWT/15d613d8447b3478787d4c278730a1e48a945efb",
         {
             "train": "3fb78e2b55482c8ee00caa653af436c88c9e5bc9a73ce26e4ae3ddc79d2b7e7b",

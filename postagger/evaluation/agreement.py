@@ -131,7 +131,7 @@ def _fits(gold: Inventory, other: Inventory, tagset: str) -> bool:
         return True
     if "universal" in gold.readings and gold.tagset != other.tagset and gold.tagset in _CLOSED:
         return ours <= theirs  # UPOS and the older 12 share most names, but not their meanings
-    # A small training corpus has missed some tags: at most about as many words' worth as it has tags.
+    # A small training corpus has missed some tags; by Good and Turing, on at most this share.
     slack = min(len(theirs) / other.words, 0.5)
     unseen = _share_outside(theirs, gold.readings[tagset], gold.counts)
     return theirs <= ours or unseen <= _MOST_UNSEEN + slack

@@ -1,5 +1,6 @@
 """`evaluate`: from taggers and corpora to a report."""
 
+import inspect
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
@@ -21,6 +22,7 @@ from postagger.evaluation.report import Report
 from postagger.evaluation.scores import Scores
 from postagger.evaluation.training import CURVE_SHARES, Trainer, splits
 from postagger.taggers import Tagger, load
+from postagger.taggers import train as train_tagger
 
 Model = Tagger | PathLike
 
@@ -56,6 +58,7 @@ def evaluate(
     tagset: the tagset to score in. By default, one that the corpus and all taggers have.
     format, encoding: for corpora that are given as paths.
     """
+    inspect.signature(train_tagger).bind_partial(**training)  # refuses a misspelt keyword
     kinds = list(dict.fromkeys([kinds] if isinstance(kinds, str) else kinds))
     names = set(kinds)
     taggers = {

@@ -137,9 +137,8 @@ def tag_bars(taggers: Sequence[Scores]) -> Picture:
 def _curves(lines: dict[str, Any], colours: dict[str, str], across: str, up: str) -> Axes:
     axes = _axes(2.7, 2.4, 0.7, 0.5)
     for name, points in lines.items():
-        axes.plot(
-            *zip(*points, strict=True), "o-", markersize=3, color=colours[name], clip_on=False
-        )
+        xs, ys = np.reshape(points, (-1, 2)).T
+        axes.plot(xs, ys, "o-", markersize=3, color=colours[name], clip_on=False)
     axes.set(xlabel=across, ylabel=up)
     axes.ticklabel_format(useOffset=False)
     axes.grid()

@@ -68,13 +68,10 @@ def open_inputs(
     sources = [(role, source) for role, source in roles.items() if source is not None]
     sources += predictions.items()
     models = [Inventory.of_tagger(*named) for named in taggers.items()]
-    columns: list[str | None] = [tagset] if tagset else [None, "xpos"]
-    if not tagset and models and models[0].tagset in ("xpos", "both"):
-        columns = [models[0].tagset, None]
 
     opened: dict[int, Opened] = {}
     outcomes: list[Inputs | InputError] = []
-    for column in columns:
+    for column in _columns(models, tagset):
         try:
             for place, (role, source) in enumerate(sources):
                 if place not in opened or (_is_paths(source) and not opened[place].is_piped):
@@ -97,3 +94,15 @@ def open_inputs(
         if isinstance(outcome, Inputs):
             return outcome
     raise cast(InputError, outcomes[0])
+
+
+def _columns(models: list[Inventory], tagset: str | None) -> list[str | None]:
+    """The tagsets to read files in, the likeliest first. None is UPOS, or a file's only tags."""
+    first = tagset or (models[0].tagset if models else "upos")
+    # The 12 tags come out a few percent apart by way of UPOS and of Penn, so go the models' way.
+    has_only_upos = any("upos" in x.readings and "xpos" not in x.readings for x in models)
+    if first == "universal" and has_only_upos:
+        return [None]
+    if tagset:
+        return [tagset]
+    return [None, "xpos"] if first == "upos" else [first, None]

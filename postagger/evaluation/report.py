@@ -214,8 +214,8 @@ class Report:
             page = html.escape(self.to_html())
         except MissingExtraError:
             return None  # the notebook shows the text instead
-        style = "width:100%;height:44em;border:0"
-        return f'<iframe title="Report" sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
+        look = 'title="Report" style="width:100%;height:44em;border:0"'
+        return f'<iframe {look} sandbox="allow-scripts" srcdoc="{page}"></iframe>'
 
 
 def _plain(value: Any) -> Any:

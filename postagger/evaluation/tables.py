@@ -147,11 +147,11 @@ def each_tag(scores: Scores) -> Table:
 
 
 def confused_tags(scores: Scores, most: int) -> tuple[list[str], str]:
-    """The tags for a confusion matrix with room for `most`, and words to say if it lacks some."""
+    """Up to `most` tags, the most confused first, and words to say if that is not all."""
     errors = Counter(dict.fromkeys(scores.tags, 0))
     for gold, row in scores.confusion.items():
         for predicted, count in row.items():
             errors.update({gold: count, predicted: count} if gold != predicted else {})
-    chosen = sorted(tag for tag, _ in errors.most_common(most))
+    chosen = [tag for tag, _ in errors.most_common(most)]
     cut = f", the {most} most confused of {len(errors):,} tags" if len(errors) > most else ""
     return chosen, cut

@@ -1,0 +1,110 @@
+import base64
+import html
+import json
+import os
+import re
+import shutil
+import subprocess
+from xml.etree import ElementTree
+
+import pytest
+
+import postagger
+
+SCRIPT = "<script>window.ran=1</script>"
+AWKWARD_TAGS = ['"><img src=x onerror="window.ran=1">', r"$\frac$", "명사", "a\x01b"]
+# The page sits in a frame as narrow as a phone, which a browser's window cannot be.
+PROBE = """
+<iframe style="width:360px" srcdoc="%s"></iframe><pre id="seen"></pre>
+<script>
+onload = () => {
+  const page = frames[0].document;
+  const choose = (choices) => {
+    for (const [id, value] of Object.entries(choices)) page.getElementById(id).value = value;
+    page.getElementById("filters").dispatchEvent(new Event("change"));
+    return [...page.querySelectorAll("article")].filter((x) => x.offsetHeight)
+      .map((x) => [x.dataset.gold, x.dataset.predicted, Number(x.dataset.times)]);
+  };
+  document.getElementById("seen").textContent = JSON.stringify({
+    ran: Boolean(frames[0].ran),
+    overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
+    pictures: [...page.images].map((image) => image.naturalWidth),
+    filtered: %s.map(choose),
+  });
+};
+</script>
+"""
+
+
+def in_browser(report, choices, folder):
+    browser = shutil.which("chromium")
+    if not browser:
+        pytest.skip("needs chromium on PATH")
+    probe = folder / "probe.html"
+    filled = PROBE % (html.escape(report.to_html()), json.dumps(choices))
+    probe.write_text('<meta charset="utf-8">' + filled, "utf-8")
+    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
+    flags += " disable-component-update disable-sync dump-dom"
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        flags += " no-sandbox"  # it will not start as root otherwise
+    command = [browser, *(f"--{flag}" for flag in flags.split()), f"--user-data-dir={folder}/user"]
+    done = subprocess.run([*command, probe.as_uri()], capture_output=True, timeout=300, check=True)
+    return json.loads(html.unescape(re.search('id="seen">(.*?)</pre>', done.stdout.decode())[1]))
+
+
+def drawn_texts(page):
+    pictures = re.findall(r'src="data:image/svg\+xml;base64,(.*?)"', page)
+    trees = [ElementTree.fromstring(base64.b64decode(picture)) for picture in pictures]
+    return [[node.text for node in tree.iterfind(".//{*}text")] for tree in trees]
+
+
+@pytest.fixture(scope="module")
+def awkward():
+    """1,254 tags, and markup in words, tags and names."""
+    tags = [f"NNG+XSV+{number}" for number in range(1250)] + AWKWARD_TAGS * 9
+    gold = [([SCRIPT, "w" * 300], [tag, tag]) for tag in tags]
+    given = [([SCRIPT, "w" * 300], [tag, tags[at - 1]]) for at, tag in enumerate(tags)]
+    return postagger.evaluate(None, gold, predictions={SCRIPT: given})
+
+
+def test_errors_can_be_filtered(sample, tmp_path):
+    report = postagger.evaluate(
+        "english-hmm", sample, kinds=["simple"], folds=2, learning_curve=True, tagset="xpos"
+    )
+    choices = [{}, {"tagger": "simple", "gold": "VB"}, {"predicted": "NN"}, {"gold": ""}]
+    seen = in_browser(report, choices, tmp_path)
+    first, second = ([list(x[:3]) for x in scores.errors(999)] for scores in report.scores)
+    assert seen["filtered"] == [
+        first,
+        [error for error in second if error[0] == "VB"],
+        [["VB", "NN", report["simple"].confusion["VB"]["NN"]]],
+        [error for error in second if error[1] == "NN"],
+    ]
+    assert len(seen["pictures"]) == 6  # three curves, the bars and two heat maps
+    assert min(seen["pictures"]) > 0
+    assert seen["overflow"] == 0
+
+
+def test_a_corpus_cannot_run_scripts_or_widen_the_page(awkward, tmp_path):
+    seen = in_browser(awkward, [{"gold": AWKWARD_TAGS[0]}], tmp_path)
+    assert not seen["ran"]
+    assert seen["overflow"] == 0
+    assert {gold for gold, _, _ in seen["filtered"][0]} == {AWKWARD_TAGS[0]}
+    assert 0 < min(seen["pictures"]) <= max(seen["pictures"]) < 1100
+
+
+def test_the_page_is_escaped_and_self_contained(awkward):
+    page = awkward.to_html()
+    assert SCRIPT not in page
+    assert html.escape(SCRIPT) in page
+    assert "://" not in page
+    assert "the 30 most confused of 1,254 tags" in page
+    assert {r"$\frac$", "명사", r"a\x01b"} <= set(drawn_texts(page)[-1])
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_notebook_shows_the_page_even_of_one_right_word(hmm):
+    report = postagger.evaluate(hmm, [(["the"], ["DET"])])
+    assert (
+        html.unescape(re.search('srcdoc="(.*)"', report._repr_html_(), re.S)[1]) == report.to_html()
+    )
