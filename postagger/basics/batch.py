@@ -76,6 +76,14 @@ class Batch(NamedTuple):
             raise TypeError(f"A word must be a string, not {word!r}.") from None
         return cls(_spans_of(joined, int(starts[-1]), rows), starts)
 
+    def sentences(self, first: int, last: int) -> "Batch":
+        """The sentences from `first` up to `last`."""
+        starts = self.sentence_starts[first : last + 1]
+        markup = self.markup[(starts[0] <= self.markup) & (self.markup < starts[-1])]
+        return Batch(
+            self.words.take(slice(starts[0], starts[-1])), starts - starts[0], markup - starts[0]
+        )
+
 
 def word_lists(sentences: Iterable[Iterable[str]]) -> list[Sequence[str]]:
     """Sentences as lists or tuples, refusing a string where a list of words belongs."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from postagger.basics import tagsets
 from postagger.basics.arrays import Array, Ids, Indices, starts_of
-from postagger.basics.batch import SEPARATOR, Batch
+from postagger.basics.batch import SEPARATOR, Batch, Spans
 from postagger.basics.errors import InputError
 from postagger.basics.numbering import Numbering
 from postagger.basics.typography import normalise
@@ -104,6 +104,11 @@ class Counts:
             runs[(last != boundary) | (following != boundary)], return_counts=True
         )
         return np.column_stack(np.unravel_index(runs, shape)).astype(np.int32), counts
+
+    def batch(self) -> Batch:
+        """The corpus's words, to be tagged."""
+        words = Spans.cut(self.emissions.joined).take(self.word_ids.astype(np.int64))
+        return Batch(words, self.sentence_starts)
 
     def tagger(self, kind: str = "hmm", **options: Any) -> "Tagger":
         """Smooth these counts into a tagger. The options are those of `postagger.train`."""

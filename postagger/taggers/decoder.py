@@ -38,7 +38,7 @@ class Decoder:
         if starts[-1] <= _WORDS_AT_ONCE:
             return self._decode_run(batch, tag_of_label)
         runs = [
-            self._decode_run(_sentences(batch, first, last), tag_of_label)
+            self._decode_run(batch.sentences(first, last), tag_of_label)
             for first, last in row_runs(starts, _WORDS_AT_ONCE)
         ]
         confidences = [run.confidence for run in runs if run.confidence is not None]
@@ -71,6 +71,11 @@ class Decoder:
         )
         given.scores[~np.isin(given_cells, usual_cells)] += _LOG_TRACE
         return float(sparse.log_totals(given, self.model.chain)[0] - self._log_normaliser(usual))
+
+    def best_among(self, batch: Batch, allowed: list[Ids]) -> Ids:
+        """The best labels, when each word must have one of its allowed ones."""
+        lattice = self._with_cache(lambda cache: cache.lattice_of(batch, allowed))
+        return self.model.state_labels[lattice.states[sparse.best_paths(lattice, self.model.chain)]]
 
     def _log_normaliser(self, lattice: Lattice) -> float:
         conditional = self.model.conditional
@@ -113,8 +118,3 @@ class Decoder:
         places = np.empty_like(order)
         places[order] = np.arange(len(order))
         return Decoded(labels[places], None if confidence is None else confidence[places])
-
-
-def _sentences(batch: Batch, first: int, last: int) -> Batch:
-    starts = batch.sentence_starts[first : last + 1]
-    return Batch(batch.words.take(slice(starts[0], starts[-1])), starts - starts[0])

@@ -60,6 +60,13 @@ def train(
         "source": source,
         "credit": credit,
     }
+    if tagger == "crf":
+        from postagger.taggers.crf_training import train_crf
+
+        held_out = None if dev is None else counts_in(dev, tagset, "dev corpus")[0]
+        return train_crf(
+            counts, fields, dev=held_out, init=init, epochs=epochs, seed=seed, progress=progress
+        )
     if tagger == "simple":
         options, arrays = markov.count_simple(prior or "counts")
     else:

@@ -17,10 +17,18 @@ from postagger.taggers.spelling import Spellings
 class Vocabulary:
     """An entry for each (word, label) that was seen, with its count."""
 
-    joined: str  # the distinct words, with SEPARATOR between them
+    joined: str  # the words, with SEPARATOR between them
     words: Ids  # (entries,)
     labels: Ids  # (entries,)
     counts: Indices  # (entries,)
+
+    def __add__(self, other: "Vocabulary") -> "Vocabulary":
+        return Vocabulary(
+            self.joined + SEPARATOR + other.joined,
+            np.append(self.words, other.words + len(self.frequencies)),
+            np.append(self.labels, other.labels),
+            np.append(self.counts, other.counts),
+        )
 
     def arrays(self) -> dict[str, Array]:
         return {

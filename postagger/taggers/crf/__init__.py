@@ -1,0 +1,1 @@
+"""A conditional random field whose word scores come from a small network."""

@@ -1,0 +1,46 @@
+"""A word's features, and its vector: the sum of theirs."""
+
+import numpy as np
+
+from postagger.basics.arrays import Array, Floats, Ids, Indices
+from postagger.basics.jit import kernel
+from postagger.basics.numbering import ABSENT
+from postagger.taggers.spelling import FORM, LOWERED, KeyIndex, Spellings
+
+_QUOTE = Spellings.of('"').keys[0, FORM]
+_FEWEST_FOR_A_FORM = 10
+
+
+def is_quote(words: Spellings) -> Array:
+    quotes: Array = words.keys[:, FORM] == _QUOTE
+    return quotes
+
+
+def commonest_features(words: Spellings, frequencies: Floats, most: int) -> tuple[Indices, Floats]:
+    """The keys of the features worth a vector, and how often each occurs."""
+    index = KeyIndex()
+    ids = index.add(words.keys)
+    present = ids != ABSENT
+    keys = np.empty(len(index), np.int64)
+    keys[ids[present]] = words.keys[present]
+    weights = np.broadcast_to(frequencies[:, None], ids.shape)
+    counts = np.bincount(ids[present], weights[present])
+    # A feature of one word alone says nothing that the word's own lower-cased form does not.
+    sharers = np.bincount(ids[present & (weights > 0)], minlength=len(counts))
+    sharers[ids[:, LOWERED]] = 2
+    recased = np.bincount(ids[:, LOWERED], frequencies > 0)[ids[:, LOWERED]] > 1
+    sharers[ids[recased & (frequencies >= _FEWEST_FOR_A_FORM), FORM]] = 2
+    worth = np.flatnonzero((sharers > 1) & (counts > 0))
+    kept = worth[np.argsort(-counts[worth], kind="stable")[:most]]
+    return keys[kept], counts[kept]
+
+
+@kernel
+def sum_vectors(features: Ids, embeddings: Array, vectors: Array) -> None:
+    """Add to each word's vector those of its features that are not ABSENT."""
+    for word in range(len(features)):
+        for column in range(features.shape[1]):
+            feature = features[word, column]
+            if feature >= 0:
+                for dimension in range(vectors.shape[1]):
+                    vectors[word, dimension] += embeddings[feature, dimension]

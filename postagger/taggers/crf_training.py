@@ -1,0 +1,134 @@
+"""A CRF tagger from a corpus: from scratch or from a model, watched on a dev corpus."""
+
+import logging
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from postagger.basics.arrays import Array, Floats, Ids, row_runs
+from postagger.basics.errors import InputError
+from postagger.basics.modelfile import ModelFile
+from postagger.taggers.counts import Counts
+from postagger.taggers.crf.model import CrfModel, tempered
+from postagger.taggers.crf.trainer import Examples, Settings, fit
+from postagger.taggers.decoder import Decoder
+from postagger.taggers.labels import Labels
+from postagger.taggers.tagger import Tagger
+from postagger.taggers.vocabulary import Vocabulary
+
+_TEMPERATURES = np.geomspace(0.7, 2.0, 22)
+_FEWEST_WORDS_TO_CALIBRATE = 1000
+_log = logging.getLogger("postagger")
+
+
+def train_crf(
+    counts: Counts,
+    fields: dict[str, Any],
+    *,
+    dev: Counts | None,
+    init: Tagger | None,
+    epochs: int | None,
+    seed: int,
+    progress: bool,
+) -> Tagger:
+    tagset, labels, start = fields["tagset"], counts.tag_ids, None
+    settings = Settings.for_corpus(len(labels), continuing=init is not None)
+    if epochs is not None:
+        if epochs < 1:
+            raise InputError(f"Train for 1 epoch or more, not {epochs}.")
+        settings = replace(settings, epochs=epochs)
+    vocabulary = counts.emissions
+    if init is not None:
+        known = Vocabulary.read(init.file, len(init.file.fields["labels"]))
+        model = CrfModel(init.file, known, len(init.file.fields["labels"]))
+        names, labels = _as_labels_of(init, model, counts, tagset)
+        start = model.network().with_labels(len(names))
+        settings = replace(settings, shape=start.shape)
+        vocabulary = known + replace(counts, tags=names, tag_ids=labels).emissions
+        fields = _continued_fields(init.file.fields, fields) | {"labels": names}
+
+    shares = np.ones((len(labels), 1), np.float32)
+    examples = Examples(counts.word_ids, counts.sentence_starts, labels[:, None], shares)
+    snapshots = fit(
+        counts.emissions.spellings,
+        lambda rng: examples,
+        len(fields["labels"]),
+        settings,
+        start=start,
+        seed=seed,
+        progress=progress,
+    )
+    options = settings.shape._asdict() | {"epochs": settings.epochs, "seed": seed}
+    blank = ModelFile("crf", fields | {"options": options}, vocabulary.arrays())
+    return best_tagger(blank, snapshots, dev, tagset)
+
+
+def best_tagger(
+    blank: ModelFile,
+    snapshots: Iterable[Callable[[], dict[str, Array]]],
+    dev: Counts | None,
+    tagset: str,
+) -> Tagger:
+    """Complete a model file with the last epoch, or with the best on `dev`, calibrated there."""
+
+    def tagger_with(arrays: Mapping[str, Array]) -> Tagger:
+        return Tagger(replace(blank, arrays={**blank.arrays, **arrays}))
+
+    if dev is None:
+        *_, last = snapshots
+        return tagger_with(last())
+
+    best, best_accuracy = {}, -1.0
+    for epoch, snapshot in enumerate(snapshots, 1):
+        arrays = snapshot()
+        accuracy = float(_judge(tagger_with(arrays), dev, tagset)[0].mean())
+        _log.info("Epoch %d: %.2f%% of the dev words right", epoch, 100 * accuracy)
+        if accuracy >= best_accuracy:
+            best, best_accuracy = arrays, accuracy
+    if len(dev.word_ids) < _FEWEST_WORDS_TO_CALIBRATE:
+        return tagger_with(best)
+
+    def surprise(temperature: float) -> float:
+        right, confidence = _judge(tagger_with(tempered(best, temperature)), dev, tagset)
+        return float(-np.log(np.where(right, confidence, 1 - confidence) + 1e-4).mean())
+
+    return tagger_with(tempered(best, min(_TEMPERATURES, key=surprise)))
+
+
+def _judge(tagger: Tagger, dev: Counts, tagset: str) -> tuple[Array, Floats]:
+    """Whether each word's tag is right, and the tagger's confidence in it."""
+    tagger = tagger.with_tagset(tagset)
+    labels, confidence = tagger.decode(dev.batch(), confidence=True)
+    assert confidence is not None
+    found, gold = (np.char.upper(tags) for tags in (tagger.label_tags(), dev.tags))
+    return (found[:, None] == gold)[labels, dev.tag_ids], confidence
+
+
+def _as_labels_of(
+    init: Tagger, model: CrfModel, counts: Counts, tagset: str
+) -> tuple[list[str], Ids]:
+    """The model's labels, with any that the corpus adds, and each of the corpus's words' label."""
+    known = Labels(list(init.file.fields["labels"]), init.file.fields["tagset"])
+    if known.choose(tagset) == known.tagset:
+        names = known.names + sorted(set(counts.tags) - set(known.names))
+        return names, np.array([names.index(tag) for tag in counts.tags], np.int32)[counts.tag_ids]
+    # The corpus has only half of each pair: the model's best reading supplies the other half.
+    allowed = [known.of_tag(tag, tagset) for tag in counts.tags]
+    decoder, batch, labels = Decoder(model, {}), counts.batch(), []
+    for first, last in row_runs(batch.sentence_starts, 4096):
+        tags = counts.tag_ids[batch.sentence_starts[first] : batch.sentence_starts[last]]
+        labels.append(decoder.best_among(batch.sentences(first, last), [allowed[t] for t in tags]))
+    return known.names, np.concatenate(labels)
+
+
+def _continued_fields(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
+    """A continued model keeps its tagset and lexicon, and the credit for what it learnt before."""
+    fields = {**old, "language": new["language"]}
+    for size in ("sentences", "words"):
+        fields[size] = old[size] + new[size]
+    further = new["source"] or f"{new['sentences']:,} further sentences"
+    fields["source"] = "; then ".join(filter(None, [old["source"], further]))
+    fields["credit"] = " ".join(filter(None, [old["credit"], new["credit"]]))
+    return fields
