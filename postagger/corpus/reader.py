@@ -157,9 +157,9 @@ def _number_tags(block: Block) -> tuple[Ids, list[str]]:
         return labels, numbering.spans().strings()
     xpos = numbering.add(block.xpos)
     names = numbering.spans().strings()
-    pairs, labels = np.unique(labels.astype(np.int64) * len(names) + xpos, return_inverse=True)
+    pairs, places = np.unique(labels.astype(np.int64) * len(names) + xpos, return_inverse=True)
     halves = (divmod(pair, len(names)) for pair in pairs.tolist())
-    return labels.astype(np.int32), [tagsets.join_pair(names[u], names[x]) for u, x in halves]
+    return places.astype(np.int32), [tagsets.join_pair(names[u], names[x]) for u, x in halves]
 
 
 def _half(pair: str, tagset: str | None) -> str:

@@ -70,7 +70,7 @@ def run(pipeline: Pipeline, planned: Plan, jobs: int | None, *, progress: bool =
     total = None if None in sizes else sum(filter(None, sizes))
     failures: list[str] = []
     with progress_bar("Tagging", total, "B", shown=progress and not to_terminal) as advance:
-        if planned.to_folder:
+        if planned.folder is not None:
             failures = _tag_to_folder(pipeline, routes, sizes, jobs, advance)
         elif routes:
             failures = _tag_to_one(pipeline, routes, jobs, advance)
@@ -97,7 +97,7 @@ def _tag_to_folder(
     pipeline: Pipeline, routes: list[Route], sizes: list[int | None], jobs: int, advance: Advance
 ) -> list[str]:
     """Jobs share the small files among them, and then the pieces of each large one."""
-    small, rest, failures = [], [], []
+    small, rest, failures = list[Route](), list[Route](), list[str]()
     for route, size in zip(routes, sizes, strict=True):
         # Compressed text is several times its size, and Ctrl-C waits for a small file to end.
         is_small = size is not None and size * (4 if is_gzip(route.source) else 1) < _SMALL_FILE

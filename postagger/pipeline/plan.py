@@ -20,7 +20,7 @@ class Route(NamedTuple):
 
 class Plan(NamedTuple):
     routes: list[Route]
-    to_folder: bool  # else every route has the same target
+    folder: str | None  # None if every route has the same target
 
 
 def plan(paths: Sequence[str], output: str, also_read: Iterable[PathLike] = ()) -> Plan:
@@ -35,7 +35,7 @@ def plan(paths: Sequence[str], output: str, also_read: Iterable[PathLike] = ()) 
         routes = [Route(source, output) for path in paths for source in sources[path]]
         if output != STANDARD_STREAM:
             check_output(output)
-    read = [route.source for route in routes] + list(map(os.fspath, also_read))
+    read = [route.source for route in routes] + [os.fspath(path) for path in also_read]
     inputs = {_identity(path, sys.stdin): path for path in read}
     for target in dict.fromkeys(route.target for route in routes):
         if (identity := _identity(target, sys.stdout)) and identity in inputs:
@@ -43,7 +43,7 @@ def plan(paths: Sequence[str], output: str, also_read: Iterable[PathLike] = ()) 
                 f"{shown_name(inputs[identity])}: this input is also an output, and would be lost. "
                 "Write to another place."
             )
-    return Plan(routes, to_folder)
+    return Plan(routes, output if to_folder else None)
 
 
 def size_of(source: str) -> int | None:

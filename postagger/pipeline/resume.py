@@ -1,0 +1,73 @@
+"""Receipts for finished files, so that a rerun skips exactly those that would come out the same."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+from typing import NamedTuple
+
+from postagger.pipeline.files import tag_route
+from postagger.pipeline.plan import Route
+from postagger.pipeline.steps import Pipeline
+
+_RECEIPTS = ".postagger"  # hidden, so our readers pass over it
+_PARTIAL = f".*.{'[0-9a-f]' * 8}.partial"  # as `atomic_write` names an unfinished file
+
+
+class Outcome(NamedTuple):
+    """What became of some files."""
+
+    tagged: int = 0
+    skipped: int = 0
+    failures: tuple[str, ...] = ()
+
+
+def _settings_of(pipeline: Pipeline) -> str:
+    """All but the input that the output depends on."""
+    formats = (pipeline.source_format, pipeline.target_format, pipeline.encoding)
+    return repr((version("postagger"), pipeline.tagger.fingerprint, pipeline.confidence, formats))
+
+
+def tag_unfinished(pipeline: Pipeline, routes: list[Route], folder: str, jobs: int) -> Outcome:
+    """Tag those files that have no valid receipt in the output folder."""
+    settings, receipts = _settings_of(pipeline), Path(folder, _RECEIPTS)
+    tagged, skipped, failures = 0, 0, []
+    for route in routes:
+        name = os.fsencode(Path(route.target).relative_to(folder))
+        receipt = receipts / hashlib.sha256(name).hexdigest()[:32]
+        seen, digest = _state(route.source), _digest(route.source)
+        with suppress(FileNotFoundError):
+            if receipt.read_bytes() == repr((settings, digest, _state(route.target))).encode():
+                skipped += 1
+                continue
+        if failed := tag_route(pipeline, route, jobs, lambda count: None):
+            failures += failed
+            continue
+        tagged += 1
+        if _state(route.source) == seen:  # else the digest may not be of what was tagged
+            receipts.mkdir(exist_ok=True)
+            # A torn receipt only fails to match, so this need not be atomic.
+            receipt.write_bytes(repr((settings, digest, _state(route.target))).encode())
+    return Outcome(tagged, skipped, tuple(failures))
+
+
+def remove_partial_files(routes: Iterable[Route]) -> None:
+    """Clear away what killed processes were writing."""
+    for folder in {Path(route.target).parent for route in routes}:
+        for partial in folder.glob(_PARTIAL):
+            partial.unlink(missing_ok=True)
+
+
+def _state(path: str) -> tuple[int, int] | None:
+    with suppress(OSError):
+        status = Path(path).stat()
+        return status.st_size, status.st_mtime_ns
+    return None
+
+
+def _digest(path: str) -> str | None:
+    with suppress(OSError), Path(path).open("rb") as file:  # tagging says what is wrong with it
+        return hashlib.file_digest(file, "sha256").hexdigest()
+    return None
