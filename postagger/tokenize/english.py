@@ -1,7 +1,7 @@
 """English chunks to tokens, running the rules as seldom as possible.
 
 A chunk's shape is the chunk with x or X for each letter of a word that the rules do not know, and
-9 for each digit of a longer number. Chunks of one shape split alike, so the rules run once for each.
+9 for each digit of a longer number. Chunks of a shape split alike, so the rules run once for it.
 """
 
 from functools import cache
@@ -12,14 +12,14 @@ from postagger.basics.arrays import Bytes, Ids, Indices, grown, starts_of
 from postagger.basics.batch import Spans, to_utf8
 from postagger.basics.jit import kernel
 from postagger.basics.numbering import Numbering
-from postagger.tokenize import sentences, words
+from postagger.tokenize import words
 from postagger.tokenize.rules import split_chunk
-from postagger.tokenize.sentences import Tokens
+from postagger.tokenize.sentences import BEFORE_NUMBER, NUMBER, SPACED, TIGHT, TITLE, Tokens
 
 _MOST_CHUNKS, _MOST_BYTES, _MOST_TOKENS = 500_000, 8_000_000, 1_000_000  # in the cache
 _HASHES = 1 << 18
 _ALWAYS_KNOWN = 2  # letters: the patterns spell out words as short as this
-_END, _TRAITS = 0, 1  # the columns of a token of a shape
+_END, _TRAITS = 0, 1  # the columns of a token of a shape; it ends so many bytes into its chunk
 _LOWER_CASE_BIT = 32
 
 
@@ -33,7 +33,7 @@ class EnglishSplitter:
         self._chunks, self._shapes = Numbering(), Numbering()
         self._chunk_rows: Ids = np.empty((0, 2), np.int32)  # its first token and past its last
         self._shape_starts: Indices = np.zeros(1, np.int64)  # (shapes + 1,) into _tokens
-        self._tokens: Ids = np.empty((0, 2), np.int32)
+        self._tokens: Indices = np.empty((0, 2), np.int64)
 
     def split(self, chunks: Spans, gaps: Bytes) -> Tokens:
         known = len(self._chunks)
@@ -46,10 +46,10 @@ class EnglishSplitter:
             raise
         most = _count_tokens(ids, self._chunk_rows)
         starts, ends = np.empty(most, np.int64), np.empty(most, np.int64)
-        traits, token_gaps = np.empty(most, np.int32), np.empty(most, np.uint8)
+        traits, token_gaps = np.empty(most, np.int64), np.empty(most, np.uint8)
         count = _expand(
             *(chunks.starts, gaps, ids, self._chunk_rows, self._tokens),
-            *(sentences.BEFORE_NUMBER, sentences.NUMBER, sentences.TITLE),
+            (BEFORE_NUMBER, NUMBER, TITLE, SPACED, TIGHT),
             *(starts, ends, traits, token_gaps),
         )
         if (
@@ -132,27 +132,27 @@ def _expand(
     chunk_gaps: Bytes,
     ids: Ids,
     rows: Ids,
-    tokens: Ids,
-    before_number: int,
-    number: int,
-    title: int,
+    tokens: Indices,
+    marks: tuple[int, int, int, int, int],
     starts: Indices,
     ends: Indices,
-    traits: Ids,
+    traits: Indices,
     gaps: Bytes,
 ) -> int:
     """Write each chunk's tokens, and return their count."""
+    before_number, number, title, spaced, tight = marks  # numba's cache would miss their changing
     count = 0
     for chunk in range(len(ids)):
         first, last = rows[ids[chunk], 0], rows[ids[chunk], 1]
         start, gap = chunk_starts[chunk], chunk_gaps[chunk]
-        if count > 1 and traits[count - 2] & before_number:  # "No. 5": the stop rejoins its word
-            if gap == 1 and tokens[first, _TRAITS] & number:
-                count -= 1
-                ends[count - 1], traits[count - 1] = ends[count], title
+        waiting = count > 1 and traits[count - 2] & before_number != 0
+        if waiting and gap == spaced and tokens[first, _TRAITS] & number:
+            count -= 1  # "No. 5": the full stop rejoins its word
+            ends[count - 1] = ends[count]
+            traits[count - 1] = traits[count - 1] ^ before_number | title
         for token in range(first, last):
             end = chunk_starts[chunk] + tokens[token, _END]
             starts[count], ends[count] = start, end
             traits[count], gaps[count] = tokens[token, _TRAITS], gap
-            count, start, gap = count + 1, end, 0
+            count, start, gap = count + 1, end, np.uint8(tight)
     return count

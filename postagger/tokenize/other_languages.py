@@ -1,6 +1,7 @@
 """Other languages, through spaCy's tokenizer and sentencizer."""
 
 import re
+from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -22,60 +23,72 @@ _CONFIGS = {"ko": {"nlp": {"tokenizer": {"@tokenizers": "spacy.Tokenizer.v1"}}}}
 
 class SpacySplitter:
     def __init__(self, language: str) -> None:
-        self._language = language
-        self._nlp = _blank(language)
+        self._language = _spacy_code(language)
+
+    @cached_property
+    def _nlp(self) -> "Language":
+        """Made late, so that text already split needs none of a language's other packages."""
+        import spacy
+
+        try:
+            nlp = spacy.blank(self._language, config=_CONFIGS.get(self._language, {}))
+        except ImportError as error:
+            raise MissingExtraError(
+                f"spaCy's tokenizer for {self._language!r} needs another package. "
+                f"{' '.join(str(error).split())}"
+            ) from error
+        nlp.add_pipe("sentencizer")
+        return nlp
 
     def split(self, chunks: Spans, gaps: Bytes) -> Tokens:
         """spaCy sees each paragraph with single spaces, so line wraps change nothing."""
         if len(self._nlp.vocab.strings) > _MOST_STRINGS:
-            self._nlp = _blank(self._language)
+            del self._nlp
         strings, sentencizer = chunks.strings(), self._nlp.get_pipe("sentencizer")
         firsts = [0, *(np.flatnonzero(gaps[1:] == BREAK) + 1).tolist(), len(strings)]
         texts = [
             _SURROGATE.sub("\ufffd", " ".join(strings[first:last]))  # also three bytes
             for first, last in pairwise(firsts)
         ]
-        rows = [np.empty((0, 3), np.int64)]
+        rows = [np.empty((0, 5), np.int64)]
         place = 0
         for text in filter(None, texts):
             doc = sentencizer(self._nlp.tokenizer(text))
-            row = doc.to_array(["IDX", "LENGTH", "SENT_START"]).astype(np.int64)
+            row = doc.to_array(["IDX", "LENGTH", "SENT_START", "IS_PUNCT", "SPACY"]).astype(
+                np.int64
+            )
             row[:, 0] += place
             row[0, 2] = 0  # this may be the middle of a stream
             rows.append(row)
             place += len(text) + 1
-        offsets, lengths, first_in_sentence = np.concatenate(rows).T
+        offsets, lengths, first_in_sentence, punctuation, spaces = np.concatenate(rows).T
+        # The sentencizer leaves an opening quote, bracket or ¿ in the sentence before.
+        late = np.flatnonzero(first_in_sentence[2:] == 1) + 2
+        late = late[(punctuation[late - 1] > spaces[late - 1]) & (spaces[late - 2] == 1)]
+        first_in_sentence[late], first_in_sentence[late - 1] = 0, 1
         byte_of = np.flatnonzero(to_utf8(" ".join(texts) + " ") & 0xC0 != 0x80)
         chunk_starts = starts_of(chunks.ends - chunks.starts + 1)[:-1]
         starts, ends = byte_of[offsets], byte_of[offsets + lengths]
         first_chunks = np.searchsorted(chunk_starts, starts, "right") - 1
         last_chunks = np.searchsorted(chunk_starts, ends, "left") - 1
+        spaced = starts == chunk_starts[first_chunks]
         shifts = chunks.starts - chunk_starts
         return Tokens(
             Spans(chunks.data, starts + shifts[first_chunks], ends + shifts[last_chunks]),
-            np.where(first_in_sentence == 1, STARTS, 0).astype(np.int32),
-            np.where(starts == chunk_starts[first_chunks], gaps[first_chunks], np.uint8(TIGHT)),
+            np.where(first_in_sentence == 1, STARTS, 0),
+            np.where(spaced, gaps[first_chunks], np.uint8(TIGHT)),
         )
 
 
-def _blank(language: str) -> "Language":
-    import spacy
+def _spacy_code(language: str) -> str:
+    from spacy.util import get_lang_class
 
     try:
-        if not language.replace("-", "").isalpha():
+        if not language.replace("-", "").isalpha():  # spaCy would import it as a module
             raise ImportError(language)
-        code = spacy.util.get_lang_class(language).lang
+        return str(get_lang_class(language).lang)
     except (ImportError, AttributeError):
         raise InputError(
             f"spaCy has no tokenizer for the language {language!r}. Use a code such as pt or de, "
             "or xx for any language."
         ) from None
-    try:
-        nlp = spacy.blank(language, config=_CONFIGS.get(str(code), {}))
-    except ImportError as error:
-        raise MissingExtraError(
-            f"spaCy's tokenizer for {language!r} needs another package. "
-            f"{' '.join(str(error).split())}"
-        ) from error
-    nlp.add_pipe("sentencizer")
-    return nlp

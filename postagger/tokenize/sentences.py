@@ -1,19 +1,29 @@
-"""Where sentences start, from the traits of tokens and the gaps between them."""
+"""Where sentences start, from the traits of tokens and the gaps between them.
 
+Rules decide the clear cases. A linear model decides the rest, such as a lower-case word after a
+full stop or a greeting with no stop at all; corpora/sentence_model.py trains it.
+No decision looks back past the start of its sentence, so a stream can be cut between sentences.
+"""
+
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from postagger.basics.arrays import Bytes, Ids, Indices
+from postagger.basics.arrays import Bytes, Floats32, Ids, Indices
 from postagger.basics.batch import Spans
 from postagger.basics.jit import kernel
+from postagger.basics.modelfile import ModelFile
 
 LONGEST_SENTENCE = 10_000  # tokens
+WEIGHTS_FILE = Path(__file__).parent.parent / "models" / "english-sentences.weights"
+WEIGHTS, FEATURES = 1 << 16, 16  # features are hashed into the weights
 
 # The gap before a token.
 TIGHT, SPACED, BREAK = 0, 1, 2
 
-# A token's traits, as bits.
+# A token's traits: these flags for the rules, and above them two hashes for the model.
 CAPITAL = 1 << 0
 LOWER = 1 << 1
 NUMBER = 1 << 2
@@ -23,76 +33,236 @@ ELLIPSIS = 1 << 5
 PAUSE = 1 << 6  # , ; :
 OPENS = 1 << 7  # a bracket or quotation mark
 CLOSES = 1 << 8
-QUOTE = 1 << 9
-NOTE = 1 << 10  # a square bracket
-BULLET = 1 << 11
-EMOTE = 1 << 12
-TITLE = 1 << 13  # the next five name lists in words.py
-ABBREVIATION = 1 << 14
-BEFORE_NUMBER = 1 << 15
-OPENER = 1 << 16
-SPEECH = 1 << 17
-INITIAL = 1 << 18
-LABEL = 1 << 19  # it could number an item of a list
-MARKUP = 1 << 20
-STARTS = 1 << 21  # known to start a sentence
+NOTE = 1 << 9  # a square bracket
+BULLET = 1 << 10
+EMOTE = 1 << 11
+TITLE = 1 << 12  # this and the next four are lists in words.py
+ABBREVIATION = 1 << 13
+BEFORE_NUMBER = 1 << 14
+OPENER = 1 << 15
+SPEECH = 1 << 16
+OFTEN_LAST = 1 << 17  # an abbreviation that no name follows
+LABEL = 1 << 18  # it could number an item of a list
+MARKUP = 1 << 19
+STARTS = 1 << 20  # known to start a sentence
+FORM_SHIFT, KIND_SHIFT, HASH_MASK = 24, 42, (1 << 18) - 1
+
+_NO, _UNSURE, _YES, _FIRM = range(4)
+_LONGEST_NOTE, _LONGEST_NAME, _LONGEST_LEAD = 5, 4, 3  # in tokens
+_SPREAD = -0x61C8864680B583EB  # 2**64 over the golden ratio, as a signed integer
 
 
 class Tokens(NamedTuple):
     spans: Spans
-    traits: Ids  # (tokens,)
+    traits: Indices  # (tokens,)
     gaps: Bytes  # (tokens,)
 
 
 class Sentences(NamedTuple):
     starts: Indices  # (sentences + 1,) into tokens
     firm: Bytes  # (sentences,) whether it would start there wherever the one before had started
+    final_abbreviations: Indices  # the tokens whose full stop also ends their sentence
 
 
-def find_sentences(tokens: Tokens, prose: bool) -> Sentences:
-    """Sentences end at breaks and at LONGEST_SENTENCE tokens; in prose, at punctuation too."""
-    starts = np.empty(len(tokens.gaps) + 1, np.int64)
-    firm = np.empty(len(tokens.gaps), np.uint8)
-    count = _find(tokens.traits, tokens.gaps, prose, starts, firm)
-    return Sentences(starts[: count + 1], firm[:count])
+def find_sentences(tokens: Tokens, english_prose: bool) -> Sentences:
+    """Sentences end at breaks and at LONGEST_SENTENCE tokens; in English prose, by sense too."""
+    return _run(tokens, english_prose, _weights(), _NO_ANSWERS, np.empty(FEATURES, np.int32))
+
+
+def training_examples(tokens: Tokens, is_start: Bytes) -> tuple[Ids, Indices]:
+    """The (examples, FEATURES) weight ids at the tokens where the rules are unsure, and those."""
+    features = np.full((len(is_start), FEATURES), -1, np.int32)
+    _run(tokens, True, np.zeros(WEIGHTS, np.float32), is_start, features.reshape(-1))
+    unsure = np.flatnonzero(features[:, 0] >= 0)
+    return features[unsure], unsure
+
+
+_NO_ANSWERS: Bytes = np.empty(0, np.uint8)
+
+
+@cache
+def _weights() -> Floats32:
+    file = ModelFile.read(WEIGHTS_FILE)
+    return file.array("weights", np.int8, WEIGHTS).astype(np.float32)
+
+
+def _run(
+    tokens: Tokens, english_prose: bool, weights: Floats32, answers: Bytes, features: Ids
+) -> Sentences:
+    size = len(tokens.gaps) + 1
+    starts, firm, finals = (
+        np.empty(size, np.int64),
+        np.empty(size, np.uint8),
+        np.empty(size, np.int64),
+    )
+    count, final_count = _find(
+        tokens.traits, tokens.gaps, english_prose, weights, answers, features, starts, firm, finals
+    )
+    return Sentences(starts[: count + 1], firm[:count], finals[:final_count])
 
 
 @kernel
-def _find(traits: Ids, gaps: Bytes, prose: bool, starts: Indices, firm: Bytes) -> int:
-    count, first, spaced_first = 0, 0, 0
-    last = ending = 0  # traits: of the last word or stop, and of what has closed since
-    length = 0
-    for token in range(len(gaps)):
-        here, gap = traits[token], gaps[token]
-        certain = token == 0 or gap == BREAK or (prose and here & STARTS != 0)
-        # Counting from a gap makes sure that a stream has somewhere to be cut.
-        begins = certain or token - (spaced_first if gap else first) >= LONGEST_SENTENCE
-        if prose and gap and not begins and last & (STOP | ELLIPSIS | ABBREVIATION):
-            word = token
-            while word + 1 < len(gaps) and not gaps[word + 1] and traits[word] & (OPENS | MARKUP):
-                word += 1
-            after = traits[word]
-            if after & (STOP | PAUSE | CLOSES | EMOTE | ELLIPSIS):
-                begins = False
-            elif last & ABBREVIATION:
-                begins = after & OPENER != 0 and length > 1
-            elif last & ELLIPSIS:
-                begins = after & CAPITAL != 0
-            elif ending & CLOSES:
-                said = (
-                    word + 1 < len(gaps) and gaps[word + 1] != BREAK and traits[word + 1] & SPEECH
+def _find(
+    traits: Indices,
+    gaps: Bytes,
+    english_prose: bool,
+    weights: Floats32,
+    answers: Bytes,
+    features: Ids,
+    starts: Indices,
+    firm: Bytes,
+    finals: Indices,
+) -> tuple[int, int]:
+    """Given `answers`, follow them and keep each token's features; otherwise use the weights."""
+    zero = np.int64(0)  # a literal 0 would have each helper compiled again for it
+    count = final_count = zero
+    first = spaced_first = note_end = zero  # tokens: the last start, the last after whitespace
+    # The sentence so far: its first token and its last three, without markup; the last two that
+    # are not closing marks; and the place of the last of those.
+    opening = back1 = back2 = back3 = last = before_last = last_place = length = zero
+    for token in range(len(gaps) + 1):
+        here, gap = zero, np.int64(BREAK)  # the end of the text is a break
+        if token < len(gaps):
+            here, gap = traits[token], np.int64(gaps[token])
+        after_stop = last & (STOP | ELLIPSIS | ABBREVIATION)
+        verdict = _NO
+        if token == 0 or gap == BREAK or here & STARTS:
+            verdict = _FIRM
+        elif token - (spaced_first if gap else first) >= LONGEST_SENTENCE:
+            verdict = _YES  # counting from whitespace leaves a stream somewhere to be cut
+        elif english_prose and token >= note_end and length and (after_stop or not here & LOWER):
+            if after_stop and here & NOTE and here & OPENS:
+                note_end = _note_end(traits, gaps, token)
+            if token >= note_end and (gap or (after_stop and here & CAPITAL)):
+                verdict, next1, next2 = _judge(
+                    traits, gaps, token, back1, last, before_last, length
                 )
-                begins = not (after & LOWER or (said and word == token and not last & FULL_STOP))
-            else:
-                begins = not (length == 2 and traits[first] & LABEL)
-        if begins:
-            starts[count], firm[count] = token, certain
-            count, first, length, last, ending = count + 1, token, 0, 0, 0
+                if verdict == _UNSURE:
+                    row = token * FEATURES if len(answers) else 0
+                    context = (opening, back3, back2, back1, last, next1, next2)
+                    _hash_features(context, min(length, 6), gap, features, row)
+                    score = np.float32(0)
+                    for feature in range(FEATURES):
+                        score += weights[features[row + feature]]
+                    verdict = _YES if (answers[token] if len(answers) else score > 0) else _NO
+        if verdict >= _YES or (token < len(answers) and answers[token]):
+            if last & ABBREVIATION:
+                finals[final_count] = last_place
+                final_count += 1
+            starts[count], firm[count] = token, verdict == _FIRM
+            count, first = count + 1, token
             if gap:
                 spaced_first = token
-        if here & (CLOSES | EMOTE | MARKUP):
-            ending |= here
-        else:
-            last, ending, length = here, 0, length + 1
-    starts[count] = len(gaps)
-    return count
+            back1 = back2 = back3 = last = before_last = length = note_end = zero
+        if token >= note_end and not here & MARKUP:
+            back1, back2, back3 = here, back1, back2
+            if not length:
+                opening = here
+            if not (here & (CLOSES | EMOTE) and length):
+                last, before_last, last_place = here, last, token
+                length += 1
+    return count - 1, final_count
+
+
+@kernel(no_cpython_wrapper=True)
+def _note_end(traits: Indices, gaps: Bytes, token: int) -> int:
+    """Past a footnote mark such as [12] or .[note 2], which stays with the sentence before."""
+    for end in range(token + 1, min(token + _LONGEST_NOTE, len(gaps))):
+        if gaps[end] == BREAK:
+            break
+        if traits[end] & NOTE:
+            return end + 1 if gaps[token] == TIGHT or traits[end - 1] & NUMBER else 0
+    return 0
+
+
+@kernel(no_cpython_wrapper=True)
+def _judge(
+    traits: Indices, gaps: Bytes, token: int, back1: int, last: int, before_last: int, length: int
+) -> tuple[int, int, int]:
+    """The rules' verdict on a sentence starting at `token`, and the two tokens from there."""
+    next1 = next2 = word = 0  # `word` is the first that is no opening mark
+    names, spoke = 0, False
+    for ahead in range(token, min(token + 2 * _LONGEST_NAME + _LONGEST_LEAD, len(gaps))):
+        here = traits[ahead]
+        if ahead > token and gaps[ahead] == BREAK:
+            break
+        if here & MARKUP:
+            continue
+        next1, next2 = next1 or here, next2 or (next1 and here)
+        if not word and not here & OPENS:
+            word = here
+        if word and next2 and not (back1 & CLOSES and here & CAPITAL):
+            spoke = here & SPEECH != 0 and 0 < names <= _LONGEST_NAME
+            break
+        names += 1
+    verdict = _UNSURE
+    if word & (STOP | PAUSE | CLOSES | EMOTE) or not word or last & (TITLE | OPENS):
+        verdict = _NO
+    elif last & ABBREVIATION:
+        often_last = (
+            last & OFTEN_LAST and before_last & (LOWER | PAUSE | NUMBER) and not word & ABBREVIATION
+        )
+        aside = next1 & OPENS and not back1 & CLOSES  # Acme Inc. ("The Company")
+        begins = word & OPENER or (often_last and word & CAPITAL)
+        verdict = _YES if begins and length > 1 and gaps[token] and not aside else _NO
+    elif word & BULLET:
+        verdict = _YES
+    elif last & STOP:
+        if last & FULL_STOP and length == 2 and before_last & LABEL:
+            verdict = _NO
+        elif before_last & FULL_STOP and word & LOWER:
+            verdict = _NO  # . . . and
+        elif gaps[token] == TIGHT:
+            verdict = _YES if word & OPENER and before_last & LOWER and back1 & STOP else _NO
+        elif (
+            back1 & CLOSES
+            and not next1 & OPENS
+            and (word & LOWER or (spoke and not last & FULL_STOP))
+        ):
+            verdict = _NO  # "Stop!" she cried. "Stop!" Ann cried.
+        elif word & CAPITAL or (next1 & OPENS and back1 & CLOSES):
+            plain = back1 & STOP and before_last & (LOWER | CAPITAL) and not before_last & LABEL
+            verdict = _FIRM if plain else _YES
+    elif word & LOWER and not last & ELLIPSIS:
+        verdict = _NO
+    return verdict, next1, next2
+
+
+@kernel(no_cpython_wrapper=True)
+def _hash_features(
+    context: tuple[int, int, int, int, int, int, int],
+    length: int,
+    gap: int,
+    features: Ids,
+    row: int,
+) -> None:
+    opening, back3, back2, back1, last, next1, next2 = context
+    # A form is a known word or the look of another; a kind is only the look.
+    form_b2, form_b1 = back2 >> FORM_SHIFT & HASH_MASK, back1 >> FORM_SHIFT & HASH_MASK
+    form_n1, form_n2 = next1 >> FORM_SHIFT & HASH_MASK, next2 >> FORM_SHIFT & HASH_MASK
+    form_first = opening >> FORM_SHIFT & HASH_MASK
+    kind_b3, kind_b2, kind_b1 = back3 >> KIND_SHIFT, back2 >> KIND_SHIFT, back1 >> KIND_SHIFT
+    kind_n1, kind_n2, kind_first = next1 >> KIND_SHIFT, next2 >> KIND_SHIFT, opening >> KIND_SHIFT
+    stop = last & (STOP | FULL_STOP | ELLIPSIS) | gap
+    for feature, (a, b, c) in enumerate(
+        (
+            (stop, 0, 0),
+            (form_b1, stop, 0),
+            (form_n1, stop, 0),
+            (form_b1, kind_n1, stop),
+            (kind_b1, form_n1, stop),
+            (form_b2, form_b1, stop),
+            (form_n1, form_n2, stop),
+            (form_b2, kind_b1, kind_n1),
+            (kind_b1, kind_n1, form_n2),
+            (kind_b3, kind_b2, kind_b1),
+            (kind_b2, kind_b1, kind_n1),
+            (kind_b1, kind_n1, kind_n2),
+            (length, kind_b1, kind_n1),
+            (length, form_n1, stop),
+            (length, form_first, stop),
+            (kind_first, stop, kind_n1),
+        )
+    ):
+        key = ((a * 1_000_003 + b) * 1_000_003 + c) * FEATURES + feature
+        features[row + feature] = (key * _SPREAD >> 40) & (WEIGHTS - 1)

@@ -4,13 +4,21 @@ from collections import defaultdict
 
 import numpy as np
 
-from postagger.basics.arrays import Bytes
-from postagger.basics.batch import Batch, to_utf8
+from postagger.basics.arrays import Bytes, Indices
+from postagger.basics.batch import Batch, Spans, to_utf8
 from postagger.basics.errors import InputError
 from postagger.tokenize.chunks import find_chunks
 from postagger.tokenize.english import EnglishSplitter
 from postagger.tokenize.other_languages import SpacySplitter
-from postagger.tokenize.sentences import BREAK, MARKUP, SPACED, Sentences, Tokens, find_sentences
+from postagger.tokenize.sentences import (
+    BREAK,
+    MARKUP,
+    SPACED,
+    STARTS,
+    Sentences,
+    Tokens,
+    find_sentences,
+)
 
 # For each mode, the gap that 0, 1 and 2 line breaks make.
 _GAPS = {
@@ -30,12 +38,16 @@ class Tokenizer:
     """
 
     def __init__(self, language: str = "en") -> None:
-        self._splitter = EnglishSplitter() if language == "en" else SpacySplitter(language)
+        self._english = language.lower().partition("-")[0] in ("en", "eng")
+        self._splitter = EnglishSplitter() if self._english else SpacySplitter(language)
 
     def split(self, data: Bytes, mode: str = "text") -> Batch:
         """The sentences of UTF-8 text, with words as spans of `data`."""
         tokens, sentences = self._analyse(data, mode)
-        return Batch(tokens.spans, sentences.starts, (tokens.traits & MARKUP).nonzero()[0])
+        batch = Batch(tokens.spans, sentences.starts, (tokens.traits & MARKUP != 0).nonzero()[0])
+        if len(sentences.final_abbreviations):
+            return _with_stops_apart(batch, sentences.final_abbreviations)
+        return batch
 
     def cut_point(self, data: Bytes, mode: str) -> int:
         """A late offset at which the start of a stream can be cut; 0 if more of it is needed.
@@ -86,10 +98,27 @@ class Tokenizer:
         chunks, line_breaks = find_chunks(data)
         gaps = _gaps(line_breaks[:-1], mode)
         if mode == "tokens":
-            tokens = Tokens(chunks, np.zeros(len(gaps), np.int32), gaps)
+            tokens = Tokens(chunks, np.zeros(len(gaps), np.int64), gaps)
         else:
             tokens = self._splitter.split(chunks, gaps)
-        return tokens, find_sentences(tokens, prose=mode == "text")
+        if mode == "lines":  # spaCy's sentences do not count
+            tokens.traits[:] &= ~STARTS
+        return tokens, find_sentences(tokens, english_prose=self._english and mode == "text")
+
+
+def _with_stops_apart(batch: Batch, abbreviations: Indices) -> Batch:
+    """As in the treebank, a full stop that ends its sentence is a token: U.S.A + ."""
+    data, starts, ends = batch.words
+    stops = ends[abbreviations] - 1
+    whole = (data[stops] == ord(".")) & (stops > starts[abbreviations])  # not cut by markup
+    abbreviations, stops = abbreviations[whole], stops[whole]
+    return Batch(
+        Spans(
+            data, np.insert(starts, abbreviations + 1, stops), np.insert(ends, abbreviations, stops)
+        ),
+        batch.sentence_starts + abbreviations.searchsorted(batch.sentence_starts),
+        batch.markup + abbreviations.searchsorted(batch.markup),
+    )
 
 
 def _gaps(line_breaks: Bytes, mode: str) -> Bytes:

@@ -16,12 +16,15 @@ ABBREVIATIONS = _words(
     """etc ect al inc corp co ltd llc bros jr sr esq st sts ste ft ave blvd rd hwy dept univ assn
     govt jan feb apr jun jul aug sep sept oct nov dec mon tue tues thu thur thurs fri lb lbs oz
     tsp tbsp hr hrs yr yrs mins ph ph.d ed.d b.sc m.sc ibid eds pp vol vols ext tel ps misc avg
+    assoc asst bldg intl natl mfg sq pkg qt pts doz edn resp abbr
     calif fla ariz colo conn tenn okla wis mich minn va ga v ca"""
 )
+# These end a sentence before any capital: "said I. Clerval smiled".
+OFTEN_LAST = _words("etc. ect. mins. hrs. yrs. I.")
 # These are words as well, and are abbreviations only before a number: "No. 5", "Sat. 3 May".
 BEFORE_NUMBERS = _words(
     """no nos fig figs art sec sect ch chap para pt op eq eqs eqn ref refs tab ex est mar sat sun
-    wed min max apt rm ver nr"""
+    wed min max apt rm ver nr p c"""
 )
 # The hyphen after these does not split a word.
 PREFIXES = _words(
@@ -56,6 +59,7 @@ CLITICS = _words("s m d ll re ve")
 # The apostrophe before these is theirs, and no quotation mark.
 CLIPPED = _words("em til tis twas twere twill twould n")
 WITH_SLASH = _words("b/c w/o w/out n/a c/o a/c i/o l/c b/t")
+ROMAN = _words("ii iii iv vi vii viii ix xi xii xiii xiv xv xvi xvii xviii xix xx")
 SCHEMES = _words("http https ftp file mailto www")
 # Capitalised, these are far more often the start of a sentence than part of a name.
 OPENERS = _words(
@@ -75,7 +79,24 @@ SPEECH_VERBS = _words(
     responded wondered thought laughed sighed groaned moaned sobbed shrieked wailed warned
     ordered urged declared announced interrupted echoed queried stammered blurted breathed
     observed remarked suggested explained agreed told tells wrote writes grumbled squealed
-    cheered hollered commanded snarled teased prompted objected ventured"""
+    cheered hollered commanded snarled teased prompted objected ventured chirped piped spat
+    panted mumbled sneered scoffed countered offered admitted complained corrected cautioned
+    chuckled giggled grunted howled thundered boomed croaked whined whimpered screeched"""
+)
+
+# The apostrophe after these stands for a g.
+DROPPED_G = _words(
+    """nothin somethin anythin everythin goin doin comin gettin lookin talkin tryin sayin thinkin
+    havin makin takin givin livin lovin walkin runnin sittin workin playin waitin feelin tellin
+    cookin mornin evenin darlin bein"""
+)
+# The hyphen after a prefix does split before these: over-the-counter.
+LINKS = _words("the and to a of or")
+# Other words that help the model to tell where a sentence starts.
+HINTS = _words(
+    """hi hello hey dear regards sincerely cheers best love good great very posted sent subject
+    date email phone fax see click call get go try just me him them us am be been will may might
+    must than about into like think know said mean sure ok okay sorry lol"""
 )
 
 KNOWN = (
@@ -91,6 +112,10 @@ KNOWN = (
     | CLIPPED
     | WITH_SLASH
     | SCHEMES
+    | ROMAN
     | OPENERS
+    | DROPPED_G
+    | LINKS
+    | HINTS
     | SPEECH_VERBS
 )
