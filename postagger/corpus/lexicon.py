@@ -22,10 +22,10 @@ def read_lexicon(
     parts = read_utf8(fspath(path), encoding)
     for piece in cut_into_pieces(parts, shown_name(fspath(path)), after_last_line):
         for line, written in enumerate(piece.lines()):
-            if not written:
+            if not written.strip():
                 continue
-            word, _, rest = written.partition("\t" if "\t" in written else " ")
-            word, listed = word.rstrip(" "), rest.split()
+            word, *rest = written.split("\t" if "\t" in written else None)
+            word, listed = word.rstrip(" "), " ".join(rest).split()
             known = [spellings.get(tag) or spellings.get(tag.casefold(), "") for tag in listed]
             if listed and all(known):
                 lexicon[word] = list(dict.fromkeys([*lexicon.get(word, ()), *known]))

@@ -91,14 +91,19 @@ def evident_format(sample: list[str]) -> str | None:
         "pairs": items[1::2],
     }
     for format, tags in tags_by_format.items():
-        names = set()
-        for tag in tags:
-            names.add(name := tagsets.split_pair(tag)[0])
-            if name not in _KNOWN_TAGS:
-                break
-        if names <= _KNOWN_TAGS and sum(map(str.isalpha, names)) > 2:
+        if _are_tags(tags):
             return "columns" if format == "pairs" and _is_narrow(lines) else format
     return None
+
+
+def _are_tags(strings: Iterable[str]) -> bool:
+    """Whether all are known tags, and varied enough that they are not so by chance."""
+    names = set()
+    for string in strings:
+        if (name := tagsets.split_pair(string)[0]) not in _KNOWN_TAGS:
+            return False
+        names.add(name)
+    return sum(map(str.isalpha, names)) > 2
 
 
 def _marked_format(lines: list[str]) -> str | None:
@@ -146,9 +151,9 @@ def _is_narrow(lines: list[str], at_tabs: bool = False) -> bool:
     by_column = list(zip(*(row for row in rows if len(row) == width), strict=True))
     if width % 2:  # pairs that all lack a tag are rarer than a third column, unless lines are few
         return at_tabs or (count > 2 and width == 3)
-    # In pairs the last item is a tag like the second; in columns it is a label of another kind.
+    # In pairs the second item and the last are both tags; in columns they are of different kinds.
     known = [2 * _count_known(column) > count for column in by_column]
-    return count > 2 and any(known) and not (known[1] and known[-1])
+    return count > 2 and known[1] != known[-1]
 
 
 def _layout(lines: list[str]) -> columns.Layout:
@@ -157,13 +162,16 @@ def _layout(lines: list[str]) -> columns.Layout:
     names = [columns.unquoted(name.strip()).lower() for row in rows[:1] for name in row]
     words = [column for column, name in enumerate(names) if name in _WORD_HEADINGS]
     tags = [column for column, name in enumerate(names) if name in _TAG_HEADINGS]
-    if words and tags and words[0] < tags[0]:
+    if words and tags:
         heading = rows[0][tags[0]].strip()
         if not any(heading in row[tags[0] : tags[0] + 1] for row in rows if row != rows[0]):
             return columns.Layout(at_spaces, words[0], tags[0], heading)
     by_column = list(zip_longest(*(row[:10] for row in rows), fillvalue=""))
     tagging = (at for at in range(1, len(by_column)) if 2 * _count_known(by_column[at]) > len(rows))
-    tag_column = next(tagging, 1)
+    tag_column = next(tagging, None)
+    if tag_column is None:
+        is_swapped = bool(rows) and _are_tags(by_column[0])
+        return columns.Layout(at_spaces, int(is_swapped), int(not is_swapped), None)
     is_numbered = tag_column > 1 and all(map(str.isdigit, by_column[0]))
     return columns.Layout(at_spaces, int(is_numbered), tag_column, None)
 

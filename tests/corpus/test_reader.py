@@ -204,3 +204,8 @@ def test_real_corpora_agree_with_plain_splitting(shared):
     rows = [line.split("\t") for line in treebank.read_text("utf-8").split("\n")]
     found = [pair for sentence in read_corpus(treebank) for pair in zip(*sentence, strict=True)]
     assert found == [(fields[1], fields[3]) for fields in rows if fields[0].isdigit()]
+
+
+def test_tags_may_come_first(read):
+    assert read("DT\tThe\nNN\tdog\nVBD\tran\n") == [(["The", "dog", "ran"], ["DT", "NN", "VBD"])]
+    assert read("tag\tword\nn\tdog\n") == [(["dog"], ["n"])]

@@ -28,8 +28,8 @@ def parse(piece: Piece, layout: Layout) -> Block:
     lines = np.flatnonzero(table.widths)
     last_columns = table.widths[lines] - 1
     tags = table.fields.take(table.line_starts[lines] + last_columns.clip(max=layout.tag_column))
-    untagged = (last_columns < layout.tag_column) | (tags.starts == tags.ends)
-    if (row := first_true(untagged)) is not None:
+    untagged = last_columns < max(layout.word_column, layout.tag_column)
+    if (row := first_true(untagged | (tags.starts == tags.ends))) is not None:
         raise piece.error(
             lines[row],
             f"{quoted(table.column(0, lines), row)} has no tag, but the columns format needs one "
