@@ -102,7 +102,8 @@ class MarkovModel:
     """P(words, labels) as a product of transitions and emissions; `simple` is the chain of order 0.
 
     Emissions come by Bayes' rule: P(word | state) = count(word) P(label | word) / mass(state).
-    A word never seen counts once, and the mass holds a share for as many as were seen once.
+    A word never seen counts once, and the mass holds a share for as many as were seen once,
+    and one more.
     """
 
     conditional = False
@@ -146,7 +147,8 @@ class MarkovModel:
 
     def _state_mass(self, vocabulary: Vocabulary) -> Floats:
         weights = vocabulary.frequencies + (vocabulary.frequencies == 1)
-        mass = np.zeros(len(self.state_labels))
+        mass = np.full(len(self.state_labels), 1e-30)
+        mass[: self._states.shape[1]] += self._word_tags.prior  # the plain states come first
         step = max(_CELLS_AT_ONCE // self._states.shape[1], 1)
         for first in range(0, len(weights), step):
             some = slice(first, first + step)

@@ -45,7 +45,8 @@ class WordCache:
 
     def lattice_of(self, batch: Batch, allowed: list[Ids]) -> Lattice:
         """The lattice with exactly these labels for each word, however implausible they are."""
-        words = self._numbering.spans().take(self._ids(batch).astype(np.int64))
+        word_ids = self._ids(batch).astype(np.int64)
+        words = self._numbering.spans().take(word_ids)
         tokens = WordCache(self._model, {})
         tokens._extend(words, lambda joined, some: enumerate(allowed[some]))
         ids = np.arange(len(allowed), dtype=np.int32)

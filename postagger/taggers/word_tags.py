@@ -30,7 +30,7 @@ class WordTags:
         keys, outcomes = keys[rare], vocabulary.labels[rare]
         shares = (vocabulary.counts / frequencies)[rare]  # each word has one vote
         prior = np.bincount(outcomes, shares, labels) + 1 / labels
-        self._prior = (prior / prior.sum()).astype(np.float32)
+        self.prior = (prior / prior.sum()).astype(np.float32)
         levels = 1 + spelling.LONGEST_AFFIX
         self._endings = Backoff(_ending(keys), outcomes, shares, np.full(levels, _SUFFIX_DOUBT))
         self._openings = Backoff(_opening(keys), outcomes, shares, np.full(levels, _PREFIX_DOUBT))
@@ -38,7 +38,7 @@ class WordTags:
     def probabilities(self, words: Spellings) -> Floats32:
         """(words, labels), all positive, with rows that sum to 1."""
         keys = words.keys
-        of_kind = self._endings.refine(keys[:, [KIND]], np.tile(self._prior, (len(keys), 1)))
+        of_kind = self._endings.refine(keys[:, [KIND]], np.tile(self.prior, (len(keys), 1)))
         guess = self._openings.refine(_opening(keys), of_kind.copy())
         guess /= of_kind
         np.sqrt(guess, out=guess)

@@ -207,7 +207,7 @@ def _beam_search(trellis: _Trellis, answers: Ids, width: int, widest: int) -> tu
             for beginning in range(beginnings):
                 weight = _through(trellis, word, start + offset, alphas, width + beginning)
                 merits[beginning * count + holder] -= weight
-        ranking = np.argsort(merits, kind="mergesort")
+        ranking = np.argsort(merits)
         scale = -merits[ranking[0]]
         log_scale += np.log(scale)
         beginnings = 0

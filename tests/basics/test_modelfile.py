@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+
+from postagger.basics import modelfile
+from postagger.basics.errors import InputError, ModelError
+from postagger.basics.files import atomic_write, check_output
+from postagger.basics.modelfile import ModelFile
+
+FILE = ModelFile("kind", {"é": [1, "\ud800"]}, {"b": np.eye(2), "a": np.arange(3, dtype=np.int8)})
+
+
+def test_a_file_comes_back_whole(tmp_path):
+    FILE.save(tmp_path / "model")
+    read = ModelFile.read(tmp_path / "model")
+    assert (read.kind, read.fields) == (FILE.kind, FILE.fields)
+    assert read.array("b", np.float64, 2, None).tolist() == [[1, 0], [0, 1]]
+    assert read.to_bytes() == FILE.to_bytes()
+
+
+def test_every_cut_and_every_changed_byte_is_noticed():
+    data = FILE.to_bytes()
+    for place in range(len(data)):
+        changed = data[:place] + bytes([data[place] ^ 1]) + data[place + 1 :]
+        for damaged in (data[:place], changed, data + b"\0"):
+            with pytest.raises(ModelError, match=r"^my\.model: "):
+                ModelFile.from_bytes(damaged, "my.model")
+
+
+def test_a_newer_format_asks_for_an_upgrade(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(modelfile, "FORMAT_VERSION", modelfile.FORMAT_VERSION + 1)
+        data = FILE.to_bytes()
+    with pytest.raises(ModelError, match="Upgrade postagger"):
+        ModelFile.from_bytes(data)
+
+
+def test_objects_are_never_loaded():
+    data = ModelFile("kind", {}, {"a": np.array([print], object)}).to_bytes()
+    with pytest.raises(ModelError, match="has type"):
+        ModelFile.from_bytes(data)
+
+
+def test_a_failed_write_keeps_the_old_file(tmp_path):
+    path = tmp_path / "out"
+    path.write_text("old")
+    with pytest.raises(KeyboardInterrupt), atomic_write(path) as file:
+        file.write(b"half")
+        raise KeyboardInterrupt
+    assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [("out", "old")]
+
+
+def test_an_output_may_not_be_an_input(tmp_path):
+    (tmp_path / "in").write_text("x")
+    (tmp_path / "link").symlink_to(tmp_path / "in")
+    with pytest.raises(InputError, match="also an input"):
+        check_output(tmp_path / "link", tmp_path / "in")

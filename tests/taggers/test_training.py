@@ -1,0 +1,89 @@
+"""Training's checks on its input, and taggers in files."""
+
+import contextlib
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import postagger
+from postagger.basics.errors import InputError, ModelError
+
+
+@pytest.mark.parametrize(
+    "corpus, message",
+    [
+        ([], "empty"),
+        ([([], [])], "empty"),
+        ([(["a"], ["X"]), (["a", "b"], ["X"])], "Sentence 2 has 2 words but 1 tags"),
+        ([(["a"], ["X"]), (["a", "b"], ["X", "_"])], "Sentence 2 .* 'b' has no tag"),
+        ([(["a"], [str(n)]) for n in range(5001)], "wrong way round"),
+    ],
+)
+def test_a_bad_corpus_is_refused(corpus, message):
+    with pytest.raises(InputError, match=message):
+        postagger.train(corpus, "hmm")
+
+
+@pytest.mark.parametrize("corpus", ["train.conllu", [("a b", "X Y")], [[("a", "X")]]])
+def test_other_shapes_of_corpus_are_refused(corpus):
+    with pytest.raises(TypeError):
+        postagger.train(corpus, "hmm")
+
+
+@pytest.mark.parametrize(
+    "tags, asked, answers",
+    [
+        (["NOUN", "AUX"], None, ("upos", "universal")),
+        (["noun", "."], None, ("universal",)),
+        (["NN", "VBZ"], None, ("xpos", "universal")),
+        (["n", "v"], "penn", ("xpos",)),
+        (["NOUN|NN", "AUX|MD"], None, ("upos", "xpos", "universal", "both")),
+        (["NOUN|_", "AUX|_"], None, ("upos", "universal", "both")),
+        (["NOUN|NN", "AUX|MD"], "xpos", ("xpos", "universal")),
+        (["NOUN", "AUX"], "universal", ("universal",)),
+    ],
+)
+def test_the_tagset_is_recognised_or_mapped(tags, asked, answers):
+    tagger = postagger.train([(["a", "b"], tags)], "hmm", tagset=asked)
+    assert (tagger.tagset, tagger.tagsets) == (answers[0], answers)
+
+
+def test_a_tagset_that_the_corpus_lacks_is_refused():
+    with pytest.raises(InputError, match="cannot be read as upos"):
+        postagger.train([(["a"], ["DT"])], "hmm", tagset="upos")
+
+
+def test_a_saved_tagger_is_the_same_tagger(tagger, tmp_path):
+    tagger.save(tmp_path / "model")
+    loaded, words = postagger.load(tmp_path / "model"), ["Odd", "words", "here"]
+    assert loaded.probabilities(words) == tagger.probabilities(words)
+    assert loaded.to_bytes() == (tmp_path / "model").read_bytes()
+
+
+def test_a_missing_model_names_the_bundled_ones():
+    with pytest.raises(ModelError, match="englsh: .* english-hmm"):
+        postagger.load("englsh")
+
+
+def test_arrays_that_do_not_fit_are_refused(tagger):
+    file = tagger.file
+    for name, array in file.arrays.items():
+        faults = [array.astype(np.float64), array[None]]
+        if name not in ("vocabulary", "lexical_keys"):
+            faults.append(array[:-1])
+        if array.dtype == np.int32:
+            faults += [array + 100_000, -1 - array]
+        if array.dtype == np.float32:
+            faults += [array * np.nan, array + np.float32(1e30)]
+        for fault in faults:
+            with pytest.raises(ModelError, match="damaged"):
+                postagger.Tagger(replace(file, arrays={**file.arrays, name: fault}))
+
+
+@pytest.mark.parametrize("value", [None, 7, "x", [], [[1]], {"a": [10**6]}, {"a": [0.5]}])
+def test_odd_fields_are_refused_or_harmless(tagger, value):
+    for name in [*tagger.file.fields, "lexicon"]:
+        file = replace(tagger.file, fields={**tagger.file.fields, name: value})
+        with contextlib.suppress(ModelError):
+            assert len(postagger.Tagger(file).tag(["a", "b"])) == 2
