@@ -1,0 +1,78 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# The real corpora and unlabelled text, laid out as corpora/README.md says. Tests do without them.
+DATA ?= ../shared
+EWT := $(DATA)/corpora/en_ewt/en_ewt-ud
+EWT_SOURCE := UD English-EWT 2.16 train
+EWT_CREDIT := CC BY-SA 4.0. UD English-EWT was labelled by Silveira, Dozat, Manning, Schuster, \
+de Marneffe, Schneider and other contributors; Stanford University.
+
+.PHONY: demo test lint wheel bench models english
+.DELETE_ON_ERROR:
+
+demo: .venv/.has-base
+	$(BIN)/postagger tag corpora/sample.txt
+
+test: .venv/.has-test
+	$(BIN)/python -m pytest $(PYTEST_OPTIONS)
+
+lint: .venv/.has-test .venv/.has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.has-base: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/.has-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	touch $@ .venv/.has-base
+
+# spaCy's small English model and NLTK's data, from conda-forge. This needs micromamba.
+build/peers/.ready: .venv/.has-test
+	rm -rf build/peers build/conda
+	micromamba create --yes --quiet --no-deps --prefix "$(CURDIR)/build/conda" \
+		--channel conda-forge spacy-model-en_core_web_sm nltk_data
+	$(BIN)/python eval/install_peers.py build/conda build/peers
+	rm -rf build/conda
+	touch $@
+
+bench: .venv/.has-bench build/peers/.ready
+	for benchmark in accuracy english speed tokenizer files integrations reports general_hmm \
+		text_model series cluster; do \
+		POSTAGGER_DATA=$(DATA) $(BIN)/python eval/$$benchmark.py || exit; done
+
+models: .venv/.has-base
+	for kind in simple hmm; do \
+		$(BIN)/postagger train $(EWT)-train.conllu --tagger $$kind --tagset both \
+		--source "$(EWT_SOURCE)" --credit "$(EWT_CREDIT)" \
+		-o postagger/models/english-$$kind.model || exit; done
+
+# The default model. It takes hours; run it again to resume. With -j2, two processes label.
+RECIPE := corpora/english
+WORK := build/english
+SHARDS ?= 100
+
+english: $(WORK)/labelled-0 $(WORK)/labelled-1
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python $(RECIPE)/student.py $(EWT)-train.conllu $(EWT)-dev.conllu \
+		$(WORK)/labels postagger/models/english.model --source "$(EWT_SOURCE)" \
+		--credit "$(EWT_CREDIT) The model card credits the open text."
+
+$(WORK)/teacher/config.json: | .venv/.has-teacher
+	$(BIN)/python $(RECIPE)/teacher.py $(EWT)-train.conllu $(EWT)-dev.conllu $(@D)
+
+$(WORK)/queue.tsv: | build/peers/.ready
+	mkdir -p $(@D)
+	$(BIN)/python $(RECIPE)/texts.py $(DATA)/text/unlabelled build/peers/nltk_data $@ \
+		$(EWT)-dev.conllu $(EWT)-test.conllu $(DATA)/corpora/en_gum/*.conllu \
+		$(DATA)/corpora/brown/bc.dev $(DATA)/corpora/brown/bc.test
+
+$(WORK)/labelled-%: $(WORK)/teacher/config.json $(WORK)/queue.tsv
+	$(BIN)/python $(RECIPE)/label.py $(WORK)/teacher $(WORK)/queue.tsv $(WORK)/labels \
+		--shards $(SHARDS) --part $* 2
+	touch $@

@@ -1,0 +1,110 @@
+"""Gather openly licensed sentences for the teacher, those with most to teach first."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+import numpy as np
+
+import postagger
+from postagger.basics.arrays import split_rows
+from postagger.basics.batch import Batch
+from postagger.basics.files import atomic_write
+from postagger.basics.numbering import Numbering
+from postagger.basics.typography import normalise
+from postagger.tokenize import tokenize
+
+LONGEST_SENTENCE, LONGEST_WORD = 60, 40
+SHARED_RUN = 8  # words in a row that mark a sentence as held out, however it was split
+# Informal text and commands are what users find hardest; encyclopedias are plentiful.
+FAVOUR = {
+    "masc": 1.6,
+    "product-reviews": 1.5,
+    "stackexchange": 1.5,
+    "recipes": 1.5,
+    "wikinews": 1.4,
+    "fiction": 1.2,
+    "tldr-howto": 1.2,
+    "gutenberg": 0.7,
+    "wikipedia-general": 0.75,
+    "wikipedia-longform": 0.75,
+    "oanc-plos": 0.7,
+    "pros-and-cons": 0.5,
+    "rust-rfcs": 0.7,
+    "snips-commands": 0.5,
+}
+BOOKS = ["austen-emma", "bible-kjv", "carroll-alice", "chesterton-brown", "melville-moby_dick"]
+
+
+def sources(folder: Path, nltk_data: Path) -> Iterator[tuple[str, str]]:
+    """Each source's name and text, with a blank line after each paragraph."""
+
+    def read(pattern: str, encoding: str = "latin-1") -> str:
+        paths = sorted((nltk_data / "corpora").glob(pattern))
+        if not paths:
+            raise click.ClickException(f"{nltk_data} has no corpora/{pattern}")
+        return "\n".join(path.read_text(encoding) for path in paths)
+
+    for path in sorted(folder.glob("*.txt")):
+        yield path.stem, path.read_text("utf-8").replace("\n", "\n\n")
+    masc = re.sub(r"_[^\s_]*(?=\s)", "", read("masc_tagged/*/*.txt", "utf-8"))  # only its words
+    yield "masc", re.sub(r" ('(?:s|m|d|re|ve|ll)|n't)\b", r"\1", masc).replace("\n", "\n\n")
+    yield "product-reviews", "\n\n".join(re.findall(r"##(.+)", read("product_reviews_?/*.txt")))
+    yield "pros-and-cons", "\n\n".join(re.findall(r"s>([^<&\n]+)</", read("pros_cons/Int*.txt")))
+    books = "\n\n".join(read(f"gutenberg/{book}.txt")[20_000:220_000] for book in BOOKS)
+    yield "gutenberg", re.sub(r"\d+:\d+ ", "", books)  # verse numbers
+
+
+def fingerprints(words: list[str]) -> set[str]:
+    """The sentence's letters, and those of each long run of its words."""
+    plain = re.findall(r"[^\W_]+", " ".join(words).lower())
+    runs = range(len(plain) - SHARED_RUN + 1)
+    return {"".join(plain), *("".join(plain[first : first + SHARED_RUN]) for first in runs)}
+
+
+def lessons(sentences: list[list[str]]) -> np.ndarray:
+    """For each sentence, the HMM's doubt for the teacher's time, discounted where a pair of words recurs."""
+    batch = Batch.of(sentences)
+    doubt = 1.02 - postagger.load("english-hmm", "both").decode(batch, True).confidence
+    ids = Numbering().add(batch.words).astype(np.int64)
+    _, pair, repeats = np.unique(
+        ids << 32 | np.roll(ids, 1), return_inverse=True, return_counts=True
+    )
+    starts = batch.sentence_starts
+    subwords = 1 + np.maximum(batch.words.ends - batch.words.starts - 10, 0) / 3
+    costs = np.add.reduceat(subwords, starts[:-1]) + 3
+    return np.add.reduceat(doubt * repeats[pair] ** -0.25, starts[:-1]) / costs
+
+
+@click.command(help=__doc__)
+@click.argument("folder", type=click.Path(exists=True, path_type=Path))
+@click.argument("nltk_data", type=click.Path(exists=True, path_type=Path))
+@click.argument("output")
+@click.argument("held_out", nargs=-1, required=True)
+def main(folder: Path, nltk_data: Path, output: str, held_out: tuple[str, ...]) -> None:
+    forbidden = set()
+    for path in held_out:
+        for words, _ in postagger.read_corpus(path):
+            forbidden |= fingerprints(words)
+    source_of: dict[str, str] = {}
+    for name, text in sources(folder, nltk_data):
+        batch = tokenize(normalise(text))
+        for words in split_rows(batch.words.strings(), batch.sentence_starts):
+            fits = len(words) <= LONGEST_SENTENCE and max(map(len, words)) <= LONGEST_WORD
+            line = " ".join(words)
+            english = len(line.encode("ascii", "ignore")) >= 0.9 * len(line)
+            if fits and english and forbidden.isdisjoint(fingerprints(words)):
+                source_of.setdefault(line, name)
+
+    lines = list(source_of)
+    merit = lessons([line.split(" ") for line in lines])
+    merit *= [FAVOUR.get(name, 1.0) for name in source_of.values()]
+    merit *= np.random.default_rng(0).lognormal(0, 0.3, len(lines))  # some easy sentences too
+    with atomic_write(output) as file:
+        for number in np.argsort(-merit):
+            file.write(f"{source_of[lines[number]]}\t{lines[number]}\n".encode())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,65 @@
+import click
+import pytest
+from click.testing import CliRunner
+
+import postagger
+from postagger.cli.main import cli
+
+
+def run(*arguments):
+    return CliRunner().invoke(cli, list(map(str, arguments)), catch_exceptions=False)
+
+
+def test_train_then_info(samples, tmp_path):
+    corpus, model = samples / "sample.conllu", tmp_path / "my.model"
+    options = ["--tagger", "hmm", "--tagset", "both", "--order", 1, "--credit", "Mine, CC0"]
+    trained = run("train", corpus, "-o", model, "--dev", corpus, *options)
+    assert "of upos tags right" in trained.stderr
+    in_python = postagger.train(
+        postagger.read_corpus(corpus, "both"), "hmm", order=1, credit="Mine, CC0"
+    )
+    assert model.read_bytes() == in_python.to_bytes()
+    words = sum(len(words) for words, _ in postagger.read_corpus(corpus))
+    for fact in ("hmm tagger", "order 1", "both", f"{words:,} words", "Mine, CC0", " NNP "):
+        assert fact in run("info", model).stdout
+
+
+@pytest.mark.parametrize("model", ["english", "english-hmm", "english-simple"])
+def test_the_bundled_models_give_their_credit(model):
+    described = run("info", model).stdout
+    assert "English-EWT" in described
+    assert "CC BY-SA 4.0" in described
+
+
+@pytest.mark.parametrize(
+    "content, message", [("", "corpus.txt"), ("a DET dog NOUN\nthe DET cat\n", "corpus.txt:2")]
+)
+def test_a_bad_corpus_is_one_line_and_no_model(tmp_path, content, message):
+    (tmp_path / "corpus.txt").write_text(content)
+    result = run("train", tmp_path / "corpus.txt", "--from", "pairs", "-o", tmp_path / "my.model")
+    assert (result.exit_code, result.stderr.count("\n")) == (1, 1)
+    assert message in result.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["corpus.txt"]
+
+
+def test_a_corpus_is_never_written_over(tmp_path):
+    corpus = tmp_path / "corpus.txt"
+    corpus.write_text("a DET dog NOUN\n")
+    for source in (corpus, tmp_path):
+        assert "also an input" in run("train", source, "-o", corpus).stderr
+    assert corpus.read_text() == "a DET dog NOUN\n"
+
+
+def test_an_option_of_another_tagger_is_refused(samples, tmp_path):
+    result = run("train", samples / "sample.conllu", "-o", tmp_path / "my.model", "--order", 1)
+    assert "--order is an option of --tagger hmm" in result.stderr
+
+
+def test_every_help_has_an_example():
+    def commands(command, path):
+        yield path
+        for name in command.list_commands(None) if isinstance(command, click.Group) else ():
+            yield from commands(command.get_command(None, name), [*path, name])
+
+    for path in commands(cli, []):
+        assert "Example" in run(*path, "--help").stdout, path
