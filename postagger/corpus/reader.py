@@ -85,7 +85,7 @@ class Corpus:
             yield from tagged.sentences()
 
     def batches(self) -> Iterator[TaggedBatch]:
-        """The sentences as flat arrays, about a megabyte of the file at a time."""
+        """The sentences as flat arrays, about half a megabyte of the file at a time."""
         return (tagged for _, _, tagged in self._read())
 
     def records(self) -> Iterator[Record]:

@@ -20,7 +20,7 @@ from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike
 
 STANDARD_STREAM = "-"
-READ_SIZE = 1 << 20
+READ_SIZE = 1 << 19  # larger pieces miss the cache; with smaller, jobs fight for the GIL
 LONGEST_PIECE = 32 << 20  # a sentence of 100,000 words is 7 MB of CoNLL-U
 
 Paths = PathLike | Iterable[PathLike]

@@ -28,7 +28,7 @@ from postagger.taggers import Tagger, load
 
 Advance = Callable[[int], object]
 
-_SMALL_FILE = 4 * READ_SIZE  # too few pieces to keep several jobs busy
+_SMALL_FILE = 8 * READ_SIZE  # too few pieces to keep several jobs busy
 _FILES_AT_ONCE = 1024  # bounds the work that waits in the pool
 
 
