@@ -44,7 +44,7 @@ def scoring_rows(models, words):
                 lambda tagger: postagger.evaluate(tagger, corpus).to_dict(),
             )
         )
-        times = [f"{time:.2f} s ({time / tagging:.1f}x)" for time in (accuracy, whole)]
+        times = [f"{x:.2f} s ({x / tagging:.1f}x)" for x in (accuracy, whole, whole - tagging)]
         yield model, f"{sum(map(len, sentences)):,}", f"{tagging:.2f} s", *times
 
 
@@ -59,7 +59,14 @@ def main():
         [[", ".join(models), f"{page_seconds(models):.1f} s"]],
     )
     print_table(
-        ["Model", "Words", "`predict`", "`evaluate`, with its tagging", "With every figure"],
+        [
+            "Model",
+            "Words",
+            "`predict`",
+            "`evaluate`",
+            "With every figure",
+            "That, less the tagging",
+        ],
         scoring_rows([model for model in models if model != "english-simple"], arguments.words),
     )
 

@@ -79,10 +79,9 @@ def command(
     """
     import postagger
 
-    if train or settings["folds"]:
-        kinds = kinds or options.TAGGER_KINDS
-    elif not (models or kinds or settings["predictions"]):
-        models = ("english",)
+    if not (models or kinds or settings["predictions"]):
+        trains = train or settings["folds"]
+        models, kinds = ((), options.TAGGER_KINDS) if trains else (("english",), ())
     if html:
         _check_page(html, [corpus, *train, *settings["predictions"]], models)
     report = postagger.evaluate(

@@ -310,7 +310,7 @@ def _remove(folder: Path, owner: int) -> None:
 def _nltk_reader(corpus: str) -> Any:
     import nltk.corpus
 
-    reader = vars(nltk.corpus).get(corpus)
+    reader = getattr(nltk.corpus, corpus, None)
     is_corpus = isinstance(reader, nltk.corpus.LazyCorpusLoader | nltk.corpus.CorpusReader)
     if not (is_corpus and hasattr(reader, "tagged_sents")):
         raise InputError(

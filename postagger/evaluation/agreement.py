@@ -70,7 +70,7 @@ class Agreement:
 
     def __init__(self, gold: Inventory, others: Sequence[Inventory], wanted: str | None) -> None:
         self.tagset = _choose(gold, others, wanted)
-        self.notes = _notes(gold, others, self.tagset)
+        self.notes = _notes(gold, others, self.tagset, asked_for=bool(wanted))
         self.tags = [tagsets.UNTAGGED]
         self._numbers = {tagsets.UNTAGGED: NO_TAG}
         # A treebank may have both Nb and NB. Case counts where a tagger tells two such apart.
@@ -142,7 +142,7 @@ def _share_outside(known: Iterable[str], tags: list[str], counts: Indices | None
     return float(np.average([tag.upper() not in upper for tag in tags], weights=counts))
 
 
-def _notes(gold: Inventory, others: Sequence[Inventory], tagset: str) -> list[str]:
+def _notes(gold: Inventory, others: Sequence[Inventory], tagset: str, asked_for: bool) -> list[str]:
     notes = []
     for party in (gold, *others):
         own, used = (
@@ -150,10 +150,10 @@ def _notes(gold: Inventory, others: Sequence[Inventory], tagset: str) -> list[st
         )
         if own != used and tagset == "universal":
             notes.append(
-                f"The {party.tagset} tags of {party.name} were mapped onto the 12 universal tags. "
+                f"The tags of {party.name} were mapped onto the 12 universal tags. "
                 "Corpora's conventions differ, so some of the errors may be the mapping's."
             )
-        elif own != used:
+        elif own != used and not asked_for:
             notes.append(f"For {party.name}, {tagset} tags were used and not {party.tagset}.")
     for other in others:
         if share := _share_outside(other.readings[tagset], gold.readings[tagset], gold.counts):

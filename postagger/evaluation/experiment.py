@@ -51,7 +51,8 @@ def evaluate(
     What to score, in any mix:
         tagger: a tagger or a model's name or path; several in a list, or in a dict by name.
         kinds: kinds of tagger to train, on `train` or by cross-validation over `folds`.
-            Further keywords, such as `order`, go to `postagger.train`.
+            Further keywords, such as `order`, go to `postagger.train`. With no kinds, `train`
+            is only searched for the test corpus's sentences.
         predictions: other tools' tags for the same words, as paths or in a dict by name.
     learning_curve: also train the `kinds` on a half, a quarter... of their corpus.
     raw: also score from the corpus's own text, tokenizing included.
@@ -83,11 +84,11 @@ def evaluate(
         name: Answers.of_tagger(model.with_tagset(agreement.tagset), test, agreement)
         for name, model in taggers.items()
     }
-    notes, warnings = list(agreement.notes), []
+    learnt = inputs.training.numbered(agreement) if inputs.training else None
+    notes = list(agreement.notes)
+    warnings = _overlap(test, learnt, folds or 1) if inputs.training or folds else []
     if kinds:
-        learnt = inputs.training and inputs.training.numbered(agreement)
         notes += _left_out_of_training(test if learnt is None else learnt)
-        warnings += _overlap(test, learnt, folds or 1)
         trainings = len(kinds) * (folds or 1) * (1 + learning_curve * len(CURVE_SHARES))
         options = training | {"seed": seed, "progress": progress}
         with progress_bar("Training", trainings, " taggers", shown=progress) as advance:
@@ -139,17 +140,18 @@ def _check_plan(
     raw: bool,
     training: Mapping[str, Any],
 ) -> None:
-    trains = has_train or folds is not None
     if has_train and folds is not None:
         raise InputError("--folds trains on parts of the test corpus. Leave out it or --train.")
     if raw and folds is not None:
         raise InputError("--raw needs one tagger for the whole text. Use --train, not --folds.")
-    if trains and not kinds:
-        raise InputError("Name the kinds of tagger to train, such as --tagger hmm.")
-    asked = {"tagger": kinds or None, "learning-curve": learning_curve or None, **training}
+    if kinds and not has_train and folds is None:
+        raise InputError("--tagger is for training. Add --train CORPUS or --folds K.")
+    asked = {"folds": folds, "learning-curve": learning_curve or None, **training}
     for option, value in asked.items():
-        if value is not None and not trains:
-            raise InputError(f"--{option} is for training. Add --train CORPUS or --folds K.")
+        if value is not None and not kinds:
+            raise InputError(
+                f"--{option} is for training. Name a --tagger, with --train CORPUS or --folds K."
+            )
 
 
 def _predicted(inputs: Inputs, test: FlatCorpus) -> dict[str, Answers]:
@@ -185,6 +187,6 @@ def _overlap(test: FlatCorpus, training: FlatCorpus | None, folds: int) -> list[
     share = repeated / len(test.word_ids)
     warning = (
         f"{share:.0%} of the test corpus's words are in sentences that also stand in the "
-        "training corpus, so the trained taggers score higher than they would on new text."
+        "training corpus, so taggers trained on it score higher than they would on new text."
     )
     return [warning] if share >= _MUCH_OVERLAP else []

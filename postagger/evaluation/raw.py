@@ -169,7 +169,7 @@ def _matching_words(gold: Segmentation, found: Segmentation) -> list[tuple[int, 
         else:
             regions.append((start, end))
     due, given = (_words_by_place(side.word_spans, regions) for side in (gold, found))
-    pairs = []
+    pairs: list[tuple[int, int]] = []
     for place in due.keys() & given.keys():
         ours, theirs = due[place], given[place]
         spellings = [gold.words[word] for word in ours], [found.words[word] for word in theirs]

@@ -2,6 +2,7 @@
 
 import html
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -154,9 +155,9 @@ class Report:
         for scores in self.scores:
             if tagger := scores.answers.tagger:
                 weights[scores.name] = None
-                known = {tag.upper() for tag in tagger.tags}.issuperset(map(str.upper, tags))
-                if known and sentence < scores.answers.tagger_sentences:
-                    weights[scores.name] = tagger.log_probability(words, tags)
+                if sentence < scores.answers.tagger_sentences:
+                    with suppress(InputError):  # the model lacks one of the tags
+                        weights[scores.name] = tagger.log_probability(words, tags)
         return weights
 
     def to_dict(self, show: int = 0) -> dict[str, Any]:

@@ -183,7 +183,8 @@ class Scores:
 
     @cached_property
     def _tagged(self) -> Array:
-        return np.not_equal(self.corpus.tag_ids, NO_TAG)
+        tagged: Array = self.corpus.tag_ids != NO_TAG
+        return tagged
 
     @cached_property
     def _wrong(self) -> Array:

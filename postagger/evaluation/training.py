@@ -75,7 +75,8 @@ class Trainer:
     def _load_kernels(self, split: Split) -> None:
         """Keep loading and compiling out of the training time."""
         few = split.training.take(np.arange(min(len(split.training), 3)))
-        train(few.sentences(), self.kind, **self.options | {"epochs": 1, "progress": False})
+        briefly: dict[str, Any] = {**self.options, "epochs": 1, "progress": False}
+        train(few.sentences(), self.kind, **briefly)
 
     def _answers(self, split: Split) -> Answers:
         sentences = split.training.sentences()

@@ -1,4 +1,6 @@
 import hashlib
+import subprocess
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -165,12 +167,15 @@ def need_nltk_data(*resources):
         pytest.skip(f"needs {' and '.join(resources)} under NLTK_DATA")
 
 
-def test_the_penn_sample_comes_without_traces():
+def test_the_penn_sample_comes_without_traces(tmp_path):
     need_nltk_data("corpora/treebank")
     from nltk.corpus import treebank
 
     theirs = [pair for pair in treebank.tagged_words("wsj_0003.mrg") if pair[1] != "-NONE-"]
-    ours = postagger.read_corpus("nltk:treebank:wsj_0003.mrg")
+    # In a new process, where nltk.corpus is still a lazy stand-in for the module.
+    convert = ["-m", "postagger", "corpus", "convert", "nltk:treebank:wsj_0003.mrg", "-o"]
+    subprocess.run([sys.executable, *convert, tmp_path / "penn.jsonl"], check=True)
+    ours = postagger.read_corpus(tmp_path / "penn.jsonl")
     assert [pair for sentence in ours for pair in zip(*sentence, strict=True)] == theirs
     with pytest.raises(InputError, match="NLTK cannot read"):
         postagger.read_corpus("nltk:treebank:nothing.mrg")

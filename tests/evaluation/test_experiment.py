@@ -55,6 +55,7 @@ def test_overlap_with_training_is_warned_of(corpus):
     assert half.warnings[0].startswith(f"{share:.0%} of the test corpus")
     assert postagger.evaluate(None, corpus * 2, folds=2, kinds=["simple"]).warnings[0][:4] == "100%"
     saved = postagger.train(corpus, "simple")
+    assert postagger.evaluate(saved, corpus, train=corpus).warnings[0].startswith("100%")
     assert "knows every word" in postagger.evaluate(saved, corpus).warnings[0]
 
 
@@ -86,7 +87,7 @@ def test_predictions_must_have_the_same_words(slash, given, message):
         ({"kinds": ["hmm"]}, "--tagger is for training"),
         ({"tagger": "english-hmm", "learning_curve": True}, "--learning-curve is for training"),
         ({"tagger": "english-hmm", "order": 1}, "--order is for training"),
-        ({"tagger": "english-hmm", "folds": 2}, "Name the kinds"),
+        ({"tagger": "english-hmm", "folds": 2}, "--folds is for training"),
         ({"kinds": ["hmm"], "folds": 2, "train": "x"}, "Leave out it or --train"),
         ({"kinds": ["hmm"], "folds": 2, "raw": True}, "--raw needs one tagger"),
         ({"kinds": ["hmm"], "folds": 4}, "Cannot make 4 folds of 3 sentences"),
