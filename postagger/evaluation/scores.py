@@ -188,7 +188,8 @@ class Scores:
 
     @cached_property
     def _wrong(self) -> Array:
-        return np.logical_and(self._tagged, self.corpus.tag_ids != self.answers.tag_ids)
+        wrong: Array = self._tagged & (self.corpus.tag_ids != self.answers.tag_ids)
+        return wrong
 
     @cached_property
     def _tagged_by_sentence(self) -> Indices:
