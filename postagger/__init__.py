@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from postagger.corpus import read_corpus as read_corpus
     from postagger.corpus import write_corpus as write_corpus
     from postagger.evaluation import evaluate as evaluate
+    from postagger.integrations.nltk_functions import pos_tag as pos_tag
+    from postagger.integrations.nltk_functions import pos_tag_sents as pos_tag_sents
     from postagger.pipeline import tag_files as tag_files
     from postagger.taggers import Tagger as Tagger
     from postagger.taggers import load as load
@@ -23,6 +25,8 @@ _HOMES = {
     "read_corpus": "corpus",
     "write_corpus": "corpus",
     "evaluate": "evaluation",
+    "pos_tag": "integrations.nltk_functions",
+    "pos_tag_sents": "integrations.nltk_functions",
     "tag_files": "pipeline",
     "Tagger": "taggers",
     "load": "taggers",

@@ -1,0 +1,24 @@
+"""The `postagger` factory. Every `spacy.blank()` imports this module, so it imports only spaCy."""
+
+from typing import Any
+
+from spacy.language import Language
+
+
+@Language.factory(
+    "postagger",
+    default_config={"model": "english", "lexicon": None, "overwrite": True, "confidence": False},
+    assigns=["token.tag", "token.pos", "token.morph"],
+    default_score_weights={"tag_acc": 0.5, "pos_acc": 0.5},
+)
+def make_component(
+    nlp: Language,
+    name: str,
+    model: str,
+    lexicon: str | dict[str, list[str] | str] | None,
+    overwrite: bool,
+    confidence: bool,
+) -> Any:
+    from postagger.integrations.spacy import TaggerComponent
+
+    return TaggerComponent(nlp.vocab, name, model, lexicon, overwrite, confidence)
