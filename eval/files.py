@@ -58,6 +58,8 @@ def run(*command, repeats=1, **environment):
 
 
 def tag(source, model, *options, **settings):
+    if (earlier := source.with_name("out")).is_file():
+        earlier.unlink()  # or this run would pay for freeing it
     return run(*POSTAGGER, source, "-m", model, *options, **settings)
 
 

@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from threading import Semaphore
 
 from postagger.basics.errors import InputError
 from postagger.corpus.source import Piece
@@ -45,6 +46,9 @@ class Stream:
     def __init__(self, pipeline: Pipeline, write: Write, jobs: int) -> None:
         self._pipeline, self._write, self._jobs = pipeline, write, jobs
         self._sentences = 0  # written so far
+        # Splitting is under half the work, and each tokenizer must learn the vocabulary for itself
+        # while holding the GIL. So two jobs share one.
+        self._splitting = Semaphore((jobs + 1) // 2)
 
     def add(self, opened: Input) -> None:
         """Tag an input. After an error, exactly the pieces before the bad one are written."""
@@ -52,7 +56,7 @@ class Stream:
         if self._jobs > 1:
             return self._add_on_threads(opened, position)
         for piece in opened.pieces:
-            tagged = self._pipeline.tag(opened, piece)
+            tagged = self._pipeline.tag(opened, piece, self._splitting)
             output, position = tagged.render(position), position.after(tagged.size)
             self._write_up_to(position, output)
 
@@ -63,7 +67,7 @@ class Stream:
             piece: Piece, start: Future[Position], end: Future[Position], turn: Future[None]
         ) -> None:
             try:
-                tagged = self._pipeline.tag(opened, piece)
+                tagged = self._pipeline.tag(opened, piece, self._splitting)
                 end.set_result(start.result().after(tagged.size))
                 output = tagged.render(start.result())
             except BaseException as error:

@@ -1,7 +1,7 @@
 """What happens to an input: it is cut into pieces, and each is split, tagged and written out."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -94,13 +94,25 @@ class Pipeline:
 
         return Input(cut_into_pieces(parts, name, cut_point), source, target, None)
 
-    def tag(self, opened: Input, piece: Piece) -> TaggedPiece:
-        """The work that needs nothing from other pieces."""
+    def tag(
+        self, opened: Input, piece: Piece, splitting: AbstractContextManager[object]
+    ) -> TaggedPiece:
+        """The work that needs nothing from other pieces. `splitting` is held with a tokenizer."""
         block = opened.parse(piece) if opened.parse else None
-        batch = self._split(piece, opened.source_format) if block is None else block.batch
+        if block is None:
+            with splitting:
+                batch = self._split(piece, opened.source_format)
+        else:
+            batch = block.batch
         labels, confidence = self.tagger.decode(batch, self.confidence)
         tagged = Tagged(
-            batch, labels, self.tagger.label_tags(), *self._columns(), confidence, None, not block
+            batch,
+            labels,
+            self.tagger.label_tags(),
+            *self._columns(),
+            confidence,
+            None,
+            block is None,
         )
         has_offsets = block is None and opened.target_format == "jsonl"
         characters = np.count_nonzero(piece.data & 0xC0 != 0x80) if has_offsets else 0
