@@ -24,6 +24,7 @@ READ_SIZE = 1 << 19  # larger pieces miss the cache; with smaller, jobs fight fo
 LONGEST_PIECE = 32 << 20  # a sentence of 100,000 words is 7 MB of CoNLL-U
 
 Paths = PathLike | Iterable[PathLike]
+Advance = Callable[[int], object]  # moves a progress bar on by some bytes
 
 
 class Piece(NamedTuple):
@@ -89,9 +90,7 @@ def check_encoding(encoding: str) -> None:
         ) from None
 
 
-def read_utf8(
-    path: str, encoding: str, advance: Callable[[int], object] = lambda count: None
-) -> Iterator[bytes]:
+def read_utf8(path: str, encoding: str, advance: Advance = lambda count: None) -> Iterator[bytes]:
     """The input as UTF-8 with no byte order mark, in whole characters, as soon as they arrive.
 
     `advance` is told how many bytes of the stored file each part took.
@@ -125,7 +124,7 @@ def read_utf8(
             yield part
 
 
-def _read_bytes(path: str, advance: Callable[[int], object]) -> Iterator[bytes]:
+def _read_bytes(path: str, advance: Advance) -> Iterator[bytes]:
     """Parts of the input, and last an empty one."""
     with ExitStack() as stack:
         if path == STANDARD_STREAM:
@@ -161,12 +160,17 @@ def count_lines(text: bytes | bytearray) -> int:
 
 
 def cut_into_pieces(
-    parts: Iterable[bytes], file: str, cut_point: Callable[[bytearray], int]
+    parts: Iterable[bytes], file: str, cut_point: Callable[[bytearray], int], prompt: bool = False
 ) -> Iterator[Piece]:
-    """Regroup a stream where `cut_point` allows; it gives 0 when it needs more."""
+    """Regroup a stream where `cut_point` allows; it gives 0 when it needs more.
+
+    With `prompt`, even a short piece is given before more is read, as a pipe's writer may expect.
+    """
     held, line, tried = bytearray(), 1, 0
     for part in parts:
         held += part
+        if len(held) < READ_SIZE and not prompt:
+            continue
         if tried > READ_SIZE and len(held) < min(tried + tried // 4, LONGEST_PIECE):
             continue  # searching a long sentence again for every part would take quadratic time
         try:

@@ -3,7 +3,7 @@
 import errno
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -14,19 +14,16 @@ from postagger.basics.progress import progress_bar
 from postagger.corpus.source import (
     READ_SIZE,
     STANDARD_STREAM,
+    Advance,
     Paths,
     is_gzip,
     path_list,
-    read_utf8,
-    shown_name,
 )
 from postagger.corpus.writer import format_of, open_output
 from postagger.pipeline.jobs import Stream, job_count, threads
 from postagger.pipeline.plan import Plan, Route, plan, size_of
-from postagger.pipeline.steps import Input, Pipeline
+from postagger.pipeline.steps import Pipeline
 from postagger.taggers import Tagger, load
-
-Advance = Callable[[int], object]
 
 _SMALL_FILE = 8 * READ_SIZE  # too few pieces to keep several jobs busy
 _FILES_AT_ONCE = 1024  # bounds the work that waits in the pool
@@ -86,7 +83,7 @@ def tag_route(pipeline: Pipeline, route: Route, jobs: int, advance: Advance) -> 
     """Tag a file to one of its own. Gives the line that says why it failed, if it did."""
     failures: list[str] = []
     with _noting(failures):
-        opened = _open(pipeline, route.source, advance)
+        opened = pipeline.open(route.source, advance)
         Path(route.target).parent.mkdir(parents=True, exist_ok=True)
         with open_output(route.target) as write:
             Stream(pipeline, write, jobs).add(opened)
@@ -120,7 +117,7 @@ def _tag_to_one(pipeline: Pipeline, routes: list[Route], jobs: int, advance: Adv
         stream = Stream(pipeline, write, jobs)
         for route in routes:
             try:
-                opened = _open(pipeline, route.source, advance)
+                opened = pipeline.open(route.source, advance)
                 format = format or opened.target_format  # the first input's, for all
                 stream.add(opened._replace(target_format=format))
             except InputError as error:
@@ -128,10 +125,6 @@ def _tag_to_one(pipeline: Pipeline, routes: list[Route], jobs: int, advance: Adv
                     raise
                 failures.append(str(error))
     return failures
-
-
-def _open(pipeline: Pipeline, source: str, advance: Advance) -> Input:
-    return pipeline.open(read_utf8(source, pipeline.encoding, advance), shown_name(source))
 
 
 @contextmanager

@@ -18,9 +18,17 @@ from postagger.corpus.recognise import (
     open_corpus,
 )
 from postagger.corpus.render import Tagged
-from postagger.corpus.source import Piece, check_encoding, cut_into_pieces
+from postagger.corpus.source import (
+    Advance,
+    Piece,
+    check_encoding,
+    cut_into_pieces,
+    read_utf8,
+    shown_name,
+)
 from postagger.corpus.table import Block
 from postagger.corpus.writer import render
+from postagger.pipeline.plan import size_of
 from postagger.taggers import Tagger
 from postagger.tokenize import Tokenizer, character_offsets
 
@@ -76,8 +84,10 @@ class Pipeline:
     def __getstate__(self) -> dict[str, Any]:
         return vars(replace(self, _splitters=[], _cutters=[]))
 
-    def open(self, parts: Iterator[bytes], name: str) -> Input:
-        """Start on a stream of UTF-8."""
+    def open(self, path: str, advance: Advance) -> Input:
+        """Start to read a file, or standard input."""
+        parts, name = read_utf8(path, self.encoding, advance), shown_name(path)
+        is_pipe = size_of(path) is None
         source = self.source_format
         if source is None:
             sample, parts = first_lines(parts)
@@ -85,14 +95,14 @@ class Pipeline:
         target = self.target_format or ("conllu" if source == "conllu" else "slash")
         if source in FORMATS:
             parser, parts = open_corpus(parts, source, name)
-            pieces = cut_into_pieces(parts, name, parser.cut_point)
+            pieces = cut_into_pieces(parts, name, parser.cut_point, is_pipe)
             return Input(pieces, source, target, parser.parse)
 
         def cut_point(text: bytearray) -> int:
             with self._lent(self._cutters) as tokenizer:
                 return tokenizer.cut_point(np.frombuffer(text, np.uint8), source)
 
-        return Input(cut_into_pieces(parts, name, cut_point), source, target, None)
+        return Input(cut_into_pieces(parts, name, cut_point, is_pipe), source, target, None)
 
     def tag(
         self, opened: Input, piece: Piece, splitting: AbstractContextManager[object]

@@ -12,6 +12,8 @@ from postagger import read_corpus, tag_files
 from postagger.basics.errors import InputError
 from postagger.corpus import source
 from postagger.corpus.recognise import FORMATS
+from postagger.pipeline.files import run
+from postagger.pipeline.plan import plan
 from postagger.pipeline.steps import Pipeline
 from postagger.pipeline.texts import tag_texts
 
@@ -212,9 +214,9 @@ def test_never_over_an_input(tmp_path, tagger):
     assert tree(tmp_path) == before
 
 
-def test_a_used_pipeline_pickles(tagger):
+def test_a_used_pipeline_pickles(tagger, samples, tmp_path):
     pipeline = Pipeline(tagger, "lines", confidence=True)
-    list(pipeline.open(iter([b"Hi\n"]), "text").pieces)
+    run(pipeline, plan([str(samples / "sample.txt")], str(tmp_path / "out")), jobs=1)
     copy = pickle.loads(pickle.dumps(pipeline))
     assert (copy.source_format, copy.confidence) == ("lines", True)
     assert pickle.dumps(copy) == pickle.dumps(pipeline)
