@@ -1,5 +1,6 @@
 """`postagger train`"""
 
+from functools import partial
 from typing import Any
 
 import click
@@ -30,9 +31,7 @@ _KIND_OF_OPTION = {
     "--dev", metavar="CORPUS", help="A corpus to score on. A crf keeps its best epoch by it."
 )
 @click.option("--init", metavar="MODEL", help="crf: continue from this model, such as english.")
-@click.option(
-    "--language", metavar="CODE", help="Chooses the tokenizer for raw text. [default: en]"
-)
+@options.language
 @options.training
 @options.seed
 @options.corpus_format
@@ -59,17 +58,15 @@ def command(
     for name, kind in _KIND_OF_OPTION.items():
         if settings[name] is not None and settings["tagger"] != kind:
             raise click.UsageError(f"--{name} is an option of --tagger {kind}.")
-    check_output(output, *corpora, *filter(None, [dev, settings["init"]]))
+    read = partial(
+        postagger.read_corpus, tagset=settings["tagset"], format=source_format, encoding=encoding
+    )
+    corpus, held_out = read(corpora), read(dev) if dev else None
+    check_output(output, *corpus.files, *(held_out.files if held_out else []))
     if settings["init"]:
+        check_output(output, settings["init"])
         settings["init"] = postagger.load(settings["init"])
-
-    def read(paths: list[str]) -> Any:
-        return postagger.read_corpus(
-            paths, settings["tagset"], format=source_format, encoding=encoding
-        )
-
-    held_out = list(read([dev])) if dev else None
-    tagger = postagger.train(read(list(corpora)), dev=held_out, progress=True, **settings)
+    tagger = postagger.train(corpus, dev=held_out, progress=True, **settings)
     summary = f"{output}: {tagger.kind} tagger from {tagger.file.fields['words']:,} words"
     if held_out is not None:
         accuracy = postagger.evaluate(tagger, held_out).word_accuracy

@@ -4,7 +4,7 @@ import codecs
 import gzip
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,12 +12,12 @@ import numpy as np
 
 from postagger.basics import tagsets
 from postagger.basics.arrays import Bytes
-from postagger.basics.batch import Batch, Spans, from_utf8
+from postagger.basics.batch import Spans, from_utf8
 from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike, atomic_write, check_output
-from postagger.basics.numbering import Numbering
+from postagger.corpus.batches import Sentences, tagged_batches
 from postagger.corpus.formats import columns, conllu, jsonl, pairs, slash
-from postagger.corpus.reader import Corpus, TaggedBatch
+from postagger.corpus.reader import Corpus
 from postagger.corpus.recognise import CONFIDENCE, check_format
 from postagger.corpus.render import Tagged, check_writable, escaped
 from postagger.corpus.source import STANDARD_STREAM, is_gzip
@@ -35,7 +35,6 @@ _RENDERERS = {
 _FORBIDDEN = {"pairs": (" ", " "), "slash": (" ", " /"), "columns": ("", ""), "conllu": ("", "")}
 _SUFFIXES = {".tsv": "columns", **{f".{name}": name for name in _RENDERERS}}
 _SURROGATE = re.compile(rb"\xed[\xa0-\xbf]")
-_BATCH_WORDS = 100_000
 _GZIP_LEVEL = 3  # three times as fast as the usual 6, for a file a fifth larger
 # So that a text cannot drive the terminal that shows it.
 _CONTROL_PICTURES = {chr(code): chr(0x2400 + code) for code in range(1, 32)}
@@ -112,7 +111,7 @@ def _write_standard_output(data: bytes) -> None:
 
 
 def write_corpus(
-    sentences: Iterable[tuple[Sequence[str], Sequence[str]]],
+    sentences: Sentences,
     path: PathLike,
     format: str | None = None,
 ) -> None:
@@ -124,10 +123,9 @@ def write_corpus(
     check_format(format)
     if path != STANDARD_STREAM:
         check_output(path, *(sentences.files if isinstance(sentences, Corpus) else ()))
-    batches = sentences.batches() if isinstance(sentences, Corpus) else _batches(sentences)
     tagset, number = None, 1
     with open_output(path) as write:
-        for batch, labels, tags in batches:
+        for batch, labels, tags in tagged_batches(sentences):
             if tagset is None and tags:  # settled once, so that tags never change column
                 tagset = tagsets.recognise(tags)
             tagged = Tagged(batch, labels, tags, *_columns(tags, tagset), first_sentence=number)
@@ -140,26 +138,3 @@ def _columns(tags: list[str], tagset: str | None) -> tuple[list[str] | None, lis
         halves = [tagsets.split_pair(tag) for tag in tags]
         return [upos for upos, _ in halves], [xpos or tagsets.UNTAGGED for _, xpos in halves]
     return (tags, None) if tagset == "upos" else (None, tags)
-
-
-def _batches(sentences: Iterable[tuple[Sequence[str], Sequence[str]]]) -> Iterator[TaggedBatch]:
-    all_words, all_tags, size = [], [], 0
-    for number, (words, tags) in enumerate(sentences, 1):
-        if len(words) != len(tags) or (isinstance(tags, list | tuple) and "" in tags):
-            raise InputError(
-                f"Sentence {number} has {len(words)} words and {sum(map(bool, tags))} tags. "
-                "Give (words, tags), with a tag for each word."
-            )
-        all_words.append(words)
-        all_tags.append(tags)
-        size += len(words) + 1
-        if size >= _BATCH_WORDS:
-            yield _numbered(all_words, all_tags)
-            all_words, all_tags, size = [], [], 0
-    yield _numbered(all_words, all_tags)
-
-
-def _numbered(words: list[Sequence[str]], tags: list[Sequence[str]]) -> TaggedBatch:
-    numbering = Numbering()
-    labels = numbering.add(Batch.of(tags).words)
-    return TaggedBatch(Batch.of(words), labels, numbering.spans().strings())

@@ -1,9 +1,8 @@
 """A whole corpus in memory, as ids: eight bytes a word."""
 
-from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,10 +11,7 @@ from postagger.basics.batch import Batch
 from postagger.basics.errors import InputError
 from postagger.basics.numbering import Numbering
 from postagger.basics.sentences import TaggedSentence, collector_paused
-from postagger.corpus import Corpus, TaggedBatch
-
-Sentences = Iterable[tuple[Sequence[str], Sequence[str]]]
-_SENTENCES_AT_ONCE = 2048
+from postagger.corpus import Corpus, Sentences, tagged_batches
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,14 +26,11 @@ class FlatCorpus:
     @classmethod
     def of(cls, sentences: Sentences, role: str) -> "FlatCorpus":
         """`role` reads like "the test corpus", and names sentences that came from no file."""
-        if isinstance(sentences, Corpus):
-            name, batches = sentences.name, sentences.batches()
-        else:
-            name, batches = role, _batches(sentences, role)
+        name = sentences.name if isinstance(sentences, Corpus) else role
         vocabulary = Numbering()
         tags: dict[str, int] = {}
         word_ids, tag_ids, lengths = [], [], []
-        for batch, labels, names in batches:
+        for batch, labels, names in tagged_batches(sentences):
             word_ids.append(vocabulary.add(batch.words))
             numbers = [tags.setdefault(tag, len(tags)) for tag in names]
             tag_ids.append(np.array(numbers, np.int32).take(labels))
@@ -97,19 +90,3 @@ class FlatCorpus:
 def _row_bytes(ids: Ids, starts: Indices) -> list[bytes]:
     data = ids.tobytes()
     return [data[start:end] for start, end in pairwise((starts * ids.itemsize).tolist())]
-
-
-def _batches(sentences: Sentences, role: str) -> Iterator[TaggedBatch]:
-    remaining, done, tags = iter(sentences), 0, Numbering()
-    while some := list(islice(remaining, _SENTENCES_AT_ONCE)):
-        if set(map(len, some)) != {2}:
-            raise TypeError(f"Each sentence of {role} must be a (words, tags) tuple.")
-        words, gold = (Batch.of(column) for column in zip(*some, strict=True))
-        uneven = np.flatnonzero(words.sentence_starts != gold.sentence_starts)
-        if len(uneven):
-            raise InputError(
-                f"Sentence {done + uneven[0]} of {role} does not have one tag for each word. "
-                'Give a word that has none the tag "_".'
-            )
-        done += len(some)
-        yield TaggedBatch(words, tags.add(gold.words), tags.spans().strings())

@@ -8,9 +8,9 @@ from typing import cast
 
 from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike
-from postagger.corpus import Corpus
+from postagger.corpus import Corpus, Sentences
 from postagger.evaluation.agreement import Agreement, Inventory
-from postagger.evaluation.flat import FlatCorpus, Sentences
+from postagger.evaluation.flat import FlatCorpus
 from postagger.taggers import Tagger
 
 Source = Sentences | PathLike | list[str]

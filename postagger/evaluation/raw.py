@@ -16,10 +16,10 @@ import numpy as np
 
 from postagger.basics.arrays import Ids
 from postagger.basics.errors import InputError
-from postagger.corpus import Corpus, Record
+from postagger.corpus import Corpus, Record, Sentences
 from postagger.corpus.formats.conllu import Multiword
 from postagger.evaluation.agreement import NO_TAG, Agreement
-from postagger.evaluation.flat import FlatCorpus, Sentences
+from postagger.evaluation.flat import FlatCorpus
 from postagger.evaluation.statistics import ratio
 from postagger.taggers import Tagger
 

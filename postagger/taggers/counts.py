@@ -1,6 +1,5 @@
 """A tagged corpus as integers, and the counts that taggers are built from."""
 
-from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -14,14 +13,13 @@ from postagger.basics.batch import SEPARATOR, Batch, Spans
 from postagger.basics.errors import InputError
 from postagger.basics.numbering import Numbering
 from postagger.basics.typography import normalise
+from postagger.corpus import Corpus, Sentences, tagged_batches
 from postagger.taggers.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from postagger.taggers.tagger import Tagger
 
-Corpus = Iterable[tuple[Sequence[str], Sequence[str]]]
 MOST_TAGS = 5000
-_SENTENCES_AT_ONCE = 2048
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,14 +37,13 @@ class Counts:
     sentence_starts: Indices  # (sentences + 1,) into tokens; no sentence is empty
 
     @classmethod
-    def of(cls, corpus: Corpus) -> "Counts":
+    def of(cls, corpus: Sentences) -> "Counts":
         words, tags = Numbering(), Numbering()
-        word_ids, tag_ids = [np.empty(0, np.int32)], [np.empty(0, np.int32)]
-        lengths = [np.empty(0, np.int64)]
-        for word_batch, tag_batch in _batches(corpus):
-            word_ids.append(words.add(word_batch.words))
-            tag_ids.append(tags.add(tag_batch.words))
-            lengths.append(np.diff(word_batch.sentence_starts))
+        word_ids, tag_ids, lengths = [], [], []
+        for batch, labels, names in tagged_batches(corpus):
+            word_ids.append(words.add(batch.words))
+            tag_ids.append(tags.add(Spans.of(names)).take(labels))
+            lengths.append(np.diff(batch.sentence_starts))
         spellings = normalise(words.spans().joined()).split(SEPARATOR)[: len(words)]
         return cls._sorted(spellings, tags.spans().strings(), word_ids, tag_ids, lengths)
 
@@ -116,7 +113,7 @@ class Counts:
 
         return train(self, kind, **options)
 
-    def check(self, role: str) -> None:
+    def check(self, role: str, origin: object) -> None:
         """Refuse counts that no tagger can learn from; `role` reads like "training corpus"."""
         if not len(self.word_ids):
             raise InputError(f"The {role} is empty: it has no tagged word.")
@@ -128,33 +125,15 @@ class Counts:
         blank = np.array([tag.strip() in ("", tagsets.UNTAGGED) for tag in self.tags])
         if blank.any():
             token = int(blank[self.tag_ids].argmax())
-            sentence = np.searchsorted(self.sentence_starts, token, side="right")
+            sentence = int(np.searchsorted(self.sentence_starts, token, side="right"))
+            place = f"Sentence {sentence} of the {role}"
+            if isinstance(origin, Corpus):
+                record = next(islice(origin.records(), sentence - 1, None))
+                place = f"{record.file}:{record.line}"
             raise InputError(
-                f"Sentence {sentence} of the {role}: the word {self.words[self.word_ids[token]]!r} "
-                "has no tag. Tag it, remove the sentence, or choose another --tagset."
+                f"{place}: the word {self.words[self.word_ids[token]]!r} has no tag. "
+                "Tag it, remove its sentence, or choose another --tagset."
             )
-
-
-def _batches(corpus: Corpus) -> Iterator[tuple[Batch, Batch]]:
-    if isinstance(corpus, str) or hasattr(corpus, "__fspath__"):
-        raise TypeError(f"Expected (words, tags) tuples; for a file, use read_corpus({corpus!r}).")
-    sentences, done = iter(corpus), 0
-    while some := list(islice(sentences, _SENTENCES_AT_ONCE)):
-        if set(map(len, some)) != {2}:
-            raise TypeError(
-                "Each sentence must be a (words, tags) tuple. "
-                "For lists of (word, tag), pass `(zip(*pairs) for pairs in sentences)` as tuples."
-            )
-        words, tags = Batch.of([s[0] for s in some]), Batch.of([s[1] for s in some])
-        uneven = np.flatnonzero(words.sentence_starts != tags.sentence_starts)
-        if len(uneven):
-            word_count, tag_count = map(len, some[uneven[0] - 1])
-            raise InputError(
-                f"Sentence {done + uneven[0]} has {word_count} words but {tag_count} tags. "
-                "Every word needs one tag."
-            )
-        done += len(some)
-        yield words, tags
 
 
 def _ranked(names: list[str]) -> tuple[list[str], Array]:

@@ -56,7 +56,7 @@ class Labels:
             alike = [known for known in reading.tags if known.upper() == str(tag).upper()]
             if len(alike) != 1:
                 raise InputError(
-                    f"The model has no {tagset} tag {tag!r}. Its tags are {_examples(reading.tags)}."
+                    f"The model has no {tagset} tag {tag!r}. It has {_examples(reading.tags)}."
                 )
             tag = alike[0]
         return reading.labels_of_tag[tag]

@@ -111,10 +111,10 @@ def _hash_spellings(
         while codes[place]:
             row[FORM] = _mix(row[FORM], np.int64(codes[place]))
             class_ = np.int64(classes[place])
-            if class_ not in (last_class, _MARK) and runs < _LONGEST_SHAPE:
+            if (class_ != last_class) & (class_ != _MARK) & (runs < _LONGEST_SHAPE):
                 row[SHAPE], runs, last_class = _mix(row[SHAPE], class_), runs + 1, class_
             small |= class_ == _LOWER
-            letter |= class_ == _LOWER or class_ == _UPPER or class_ == _CASELESS
+            letter |= (class_ == _LOWER) | (class_ == _UPPER) | (class_ == _CASELESS)
             digit |= class_ == _DIGIT
             hyphen |= class_ == _HYPHEN
             address |= class_ == _AT or (class_ == _STOP and classes[place + 1] == _LOWER)

@@ -146,7 +146,7 @@ class Tagger:
         allowed = [self._labels.of_tag(tag, self.tagset) for tag in word_lists([tags])[0]]
         if len(allowed) != sentence.sentence_starts[-1]:
             raise InputError(
-                f"{sentence.sentence_starts[-1]} words but {len(allowed)} tags: each word needs one."
+                f"{sentence.sentence_starts[-1]} words but {len(allowed)} tags: give one for each."
             )
         return self._decoder.log_probability(sentence, allowed)
 

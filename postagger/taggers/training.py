@@ -8,13 +8,14 @@ import numpy as np
 from postagger.basics import tagsets
 from postagger.basics.errors import InputError
 from postagger.basics.modelfile import ModelFile
+from postagger.corpus import Sentences
 from postagger.taggers import markov
-from postagger.taggers.counts import Corpus, Counts
+from postagger.taggers.counts import Counts
 from postagger.taggers.tagger import KINDS, Tagger
 
 
 def train(
-    corpus: Corpus | Counts,
+    corpus: Sentences | Counts,
     tagger: str = "crf",
     *,
     tagset: str | None = None,
@@ -24,7 +25,7 @@ def train(
     prior: str | None = None,
     order: int | None = None,
     lexicalise: int | None = None,
-    dev: Corpus | None = None,
+    dev: Sentences | None = None,
     init: Tagger | None = None,
     epochs: int | None = None,
     seed: int = 0,
@@ -80,10 +81,10 @@ def train(
     )
 
 
-def counts_in(corpus: Corpus | Counts, tagset: str | None, role: str) -> tuple[Counts, str]:
+def counts_in(corpus: Sentences | Counts, tagset: str | None, role: str) -> tuple[Counts, str]:
     """The corpus's checked counts, mapped onto the tagset if one is named, and their tagset."""
     counts = corpus if isinstance(corpus, Counts) else Counts.of(corpus)
-    counts.check(role)
+    counts.check(role, corpus)
     found = tagsets.recognise(counts.tags)
     wanted = tagsets.canonical(tagset or found)
     fits_universal = {tag.upper() for tag in counts.tags} <= tagsets.UNIVERSAL
@@ -102,5 +103,5 @@ def counts_in(corpus: Corpus | Counts, tagset: str | None, role: str) -> tuple[C
     mapped = replace(
         counts, tags=tags.tolist(), tag_ids=tag_of_tag.astype(np.int32)[counts.tag_ids]
     )
-    mapped.check(role)
+    mapped.check(role, corpus)
     return mapped, wanted

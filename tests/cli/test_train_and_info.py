@@ -32,7 +32,12 @@ def test_the_bundled_models_give_their_credit(model):
 
 
 @pytest.mark.parametrize(
-    "content, message", [("", "corpus.txt"), ("a DET dog NOUN\nthe DET cat\n", "corpus.txt:2")]
+    "content, message",
+    [
+        ("", "corpus.txt"),
+        ("a DET dog NOUN\nthe DET cat\n", "corpus.txt:2"),
+        ("a DET\n\nthe DET cat _\n", "corpus.txt:3: the word 'cat' has no tag"),
+    ],
 )
 def test_a_bad_corpus_is_one_line_and_no_model(tmp_path, content, message):
     (tmp_path / "corpus.txt").write_text(content)

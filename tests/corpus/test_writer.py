@@ -80,7 +80,7 @@ def test_both_tags_survive_conversion(samples, tmp_path, format):
 def test_a_refusal_leaves_no_file(tmp_path):
     with pytest.raises(InputError, match=r"cannot hold the word 'Hà Nội'. Use --to conllu"):
         write_corpus([(["Hà Nội"], ["PROPN"])], tmp_path / "a", "slash")
-    with pytest.raises(InputError, match="Sentence 1 has 2 words and 1 tags"):
+    with pytest.raises(InputError, match="Sentence 1 has 2 words but 1 tags"):
         write_corpus([(["a", "b"], ["X"])], tmp_path / "a")
     assert not list(tmp_path.iterdir())
 

@@ -134,7 +134,7 @@ def test_a_report_pickles_and_repeats(hmm, sample):
         ([], "empty"),
         ([([], [])], "empty"),
         ([(["a"], ["_"])], "No word of the test corpus has a tag"),
-        ([(["a"], ["X"]), (["a", "b"], ["X"])], "Sentence 2 of the test corpus"),
+        ([(["a"], ["X"]), (["a", "b"], ["X"])], "Sentence 2 has 2 words but 1 tags"),
     ],
 )
 def test_bad_corpora(hmm, corpus, message):

@@ -179,7 +179,7 @@ def backward(
     d_rows: Array,
     d_extras: Array,
 ) -> None:
-    """From the gradient before the relu, add to the extras' and fill the rows' (before the tanh)."""
+    """From the gradient before the relu: add to the extras', fill the rows' before the tanh."""
     units, longest = d_hidden.shape[1], _longest(sentence_starts)
     window, margin = (2 * reach + 1) * units, reach + 1
     d_layer = np.zeros((longest + 2 * margin) * units, rows.dtype)

@@ -19,6 +19,7 @@ from postagger.taggers.spelling import KeyIndex, Spellings
 
 _WARM_UP = 0.03  # the share of training over which the rates rise; they then fall to 0
 _SAMPLED_WORDS = 10_000
+_SHAPE = Shape(units=128, reach=2, memory=64)
 
 
 class Examples(NamedTuple):
@@ -39,7 +40,7 @@ class Settings:
     """The defaults suit a treebank. They were chosen on the dev files of five languages."""
 
     epochs: int
-    shape: Shape = Shape(units=128, reach=2, memory=64)
+    shape: Shape = _SHAPE
     dimensions: int = 64
     most_features: int = 500_000
     batch_words: int = 512
