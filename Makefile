@@ -7,7 +7,7 @@ EWT_SOURCE := UD English-EWT 2.16 train
 EWT_CREDIT := CC BY-SA 4.0. UD English-EWT was labelled by Silveira, Dozat, Manning, Schuster, \
 de Marneffe, Schneider and other contributors; Stanford University.
 
-.PHONY: demo test lint wheel bench models english
+.PHONY: demo test lint wheel peers bench models english
 .DELETE_ON_ERROR:
 
 demo: .venv/.has-base
@@ -22,6 +22,12 @@ lint: .venv/.has-test .venv/.has-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Builds the wheel, installs it in a fresh environment, and uses it away from the checkout.
+wheel: .venv/.has-base
+	rm -rf dist
+	$(BIN)/python -m pip wheel --quiet --no-deps --wheel-dir dist .
+	PYTHON=$(PYTHON) bash .ci/check-install dist/*.whl
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
@@ -33,12 +39,21 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet --editable '.[$*]'
 	touch $@ .venv/.has-base
 
+NLTK_PARTS := $(addprefix corpora/,brown treebank masc_tagged gutenberg pros_cons \
+	product_reviews_1 product_reviews_2) taggers/averaged_perceptron_tagger \
+	taggers/universal_tagset tokenizers/punkt
+
+peers: build/peers/.ready
+
 # spaCy's small English model and NLTK's data, from conda-forge. This needs micromamba.
-build/peers/.ready: .venv/.has-test
+build/peers/.ready: | .venv/.has-base
 	rm -rf build/peers build/conda
 	micromamba create --yes --quiet --no-deps --prefix "$(CURDIR)/build/conda" \
 		--channel conda-forge spacy-model-en_core_web_sm nltk_data
-	$(BIN)/python eval/install_peers.py build/conda build/peers
+	cp -R build/conda/en_core_web_sm* .venv/lib/python*/site-packages
+	for part in $(NLTK_PARTS); do mkdir -p build/peers/nltk_data/$$part && \
+		cp -R build/conda/lib/nltk_data/$$part/. build/peers/nltk_data/$$part || exit; done
+	chmod -R go-w build/peers
 	rm -rf build/conda
 	touch $@
 
