@@ -74,8 +74,8 @@ class EnglishSplitter:
             added[:, _END] = [end for ends, _ in rows for end in ends]
             added[:, _TRAITS] = [token for _, traits in rows for token in traits]
         self._chunk_rows = grown(self._chunk_rows, len(self._chunks))
-        added = self._chunk_rows[first_chunk : len(self._chunks)]
-        added[:, 0], added[:, 1] = self._shape_starts[shapes], self._shape_starts[shapes + 1]
+        bounds = self._chunk_rows[first_chunk : len(self._chunks)]
+        bounds[:, 0], bounds[:, 1] = self._shape_starts[shapes], self._shape_starts[shapes + 1]
 
 
 def shapes_of(chunks: Spans) -> Spans:

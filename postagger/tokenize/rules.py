@@ -144,7 +144,8 @@ def _without_typography(chunk: str) -> tuple[str, Sequence[int]]:
     place = 0
     for character in chunk:
         spelling, size = _plain_spelling(character)
-        if spelling:
+        joins_letters = spelling == _JOINER and (not plain or plain[-1].isalnum())
+        if spelling and not joins_letters:
             plain += spelling
             places += [place if places else 0] * len(spelling)
         elif plain and unicodedata.combining(character):
@@ -177,7 +178,7 @@ def _token_ends(chunk: str) -> list[int]:
         assert found  # each table's last pattern takes whatever is left
         end = found.end()
         if found.lastgroup == "number":
-            end = _number_end(chunk, end)
+            end = _number_end(chunk, start, end)
         elif found.lastgroup in ("plain", "word"):
             word = found[0].lower()
             if "." in chunk and (abbreviation := _abbreviation_end(chunk, start)):
@@ -190,12 +191,15 @@ def _token_ends(chunk: str) -> list[int]:
     return ends if start == len(chunk) else [*ends, len(chunk)]
 
 
-def _number_end(chunk: str, end: int) -> int:
+def _number_end(chunk: str, start: int, end: int) -> int:
     """A number keeps the letters after it, as in 1st and 3D, unless they are a unit."""
     letters = _SUFFIX.match(chunk, end)
-    if not letters or (letters[0].lower() in words.UNITS and letters[0] != "G"):
+    if not letters:
         return end
-    return letters.end()
+    is_code = letters[0] in tuple("BGHKLMP") and not (
+        start and chunk[start - 1] in "$£€"
+    )  # 12B, not $12B
+    return end if letters[0].lower() in words.UNITS and not is_code else letters.end()
 
 
 def _abbreviation_end(chunk: str, start: int) -> int:

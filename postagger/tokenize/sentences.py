@@ -7,7 +7,7 @@ No decision looks back past the start of its sentence, so a stream can be cut be
 
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -44,7 +44,8 @@ SPEECH = 1 << 16
 OFTEN_LAST = 1 << 17  # an abbreviation that no name follows
 LABEL = 1 << 18  # it could number an item of a list
 MARKUP = 1 << 19
-STARTS = 1 << 20  # known to start a sentence
+DASH = 1 << 20
+STARTS = 1 << 21  # known to start a sentence
 FORM_SHIFT, KIND_SHIFT, HASH_MASK = 24, 42, (1 << 18) - 1
 
 _NO, _UNSURE, _YES, _FIRM = range(4)
@@ -114,16 +115,16 @@ def _find(
     finals: Indices,
 ) -> tuple[int, int]:
     """Given `answers`, follow them and keep each token's features; otherwise use the weights."""
-    zero = np.int64(0)  # a literal 0 would have each helper compiled again for it
+    zero: Any = np.int64(0)  # a literal 0 would have each helper compiled again for it
     count = final_count = zero
     first = spaced_first = note_end = zero  # tokens: the last start, the last after whitespace
     # The sentence so far: its first token and its last three, without markup; the last two that
     # are not closing marks; and the place of the last of those.
     opening = back1 = back2 = back3 = last = before_last = last_place = length = zero
     for token in range(len(gaps) + 1):
-        here, gap = zero, np.int64(BREAK)  # the end of the text is a break
+        here, gap = zero, zero + BREAK  # the end of the text is a break
         if token < len(gaps):
-            here, gap = traits[token], np.int64(gaps[token])
+            here, gap = traits[token], zero + gaps[token]
         after_stop = last & (STOP | ELLIPSIS | ABBREVIATION)
         verdict = _NO
         if token == 0 or gap == BREAK or here & STARTS:
@@ -180,7 +181,8 @@ def _judge(
     traits: Indices, gaps: Bytes, token: int, back1: int, last: int, before_last: int, length: int
 ) -> tuple[int, int, int]:
     """The rules' verdict on a sentence starting at `token`, and the two tokens from there."""
-    next1 = next2 = word = 0  # `word` is the first that is no opening mark
+    # Look past opening marks to the first word; after a quotation, past a name to its verb.
+    next1 = next2 = word = 0
     names, spoke = 0, False
     for ahead in range(token, min(token + 2 * _LONGEST_NAME + _LONGEST_LEAD, len(gaps))):
         here = traits[ahead]
@@ -198,21 +200,23 @@ def _judge(
     verdict = _UNSURE
     if word & (STOP | PAUSE | CLOSES | EMOTE) or not word or last & (TITLE | OPENS):
         verdict = _NO
-    elif last & ABBREVIATION:
+    elif last & ABBREVIATION:  # U.S. Army, but U.S. The
         often_last = (
             last & OFTEN_LAST and before_last & (LOWER | PAUSE | NUMBER) and not word & ABBREVIATION
         )
         aside = next1 & OPENS and not back1 & CLOSES  # Acme Inc. ("The Company")
         begins = word & OPENER or (often_last and word & CAPITAL)
         verdict = _YES if begins and length > 1 and gaps[token] and not aside else _NO
+    elif last & DASH and back1 & CLOSES:  # "But—" He stopped.
+        verdict = _YES if word & CAPITAL and (next1 & OPENS or not spoke) else _NO
     elif word & BULLET:
         verdict = _YES
     elif last & STOP:
         if last & FULL_STOP and length == 2 and before_last & LABEL:
-            verdict = _NO
+            verdict = _NO  # 1. Boil
         elif before_last & FULL_STOP and word & LOWER:
             verdict = _NO  # . . . and
-        elif gaps[token] == TIGHT:
+        elif gaps[token] == TIGHT:  # the end.The
             verdict = _YES if word & OPENER and before_last & LOWER and back1 & STOP else _NO
         elif (
             back1 & CLOSES
@@ -221,8 +225,8 @@ def _judge(
         ):
             verdict = _NO  # "Stop!" she cried. "Stop!" Ann cried.
         elif word & CAPITAL or (next1 & OPENS and back1 & CLOSES):
-            plain = back1 & STOP and before_last & (LOWER | CAPITAL) and not before_last & LABEL
-            verdict = _FIRM if plain else _YES
+            plain = traits[token - 1] & STOP and before_last & (LOWER | CAPITAL)
+            verdict = _FIRM if plain and not before_last & LABEL else _YES
     elif word & LOWER and not last & ELLIPSIS:
         verdict = _NO
     return verdict, next1, next2

@@ -85,6 +85,8 @@ def _punctuation_flags(token: str) -> int:
         return trait.CLOSES | (trait.NOTE if token == "]" else 0)
     if token in (",", ";", ":"):
         return trait.PAUSE
+    if token.startswith(("—", "--")):
+        return trait.DASH
     if token in "•◦▪‣●■":
         return trait.BULLET
     if token[0] >= "\u2600" or (len(set(token)) > 1 and token.startswith(_EMOTICON_STARTS)):

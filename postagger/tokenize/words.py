@@ -14,23 +14,23 @@ TITLES = _words(
 # These keep it too, and end a sentence only before a word that is usually first in one.
 ABBREVIATIONS = _words(
     """etc ect al inc corp co ltd llc bros jr sr esq st sts ste ft ave blvd rd hwy dept univ assn
-    govt jan feb apr jun jul aug sep sept oct nov dec mon tue tues thu thur thurs fri lb lbs oz
-    tsp tbsp hr hrs yr yrs mins ph ph.d ed.d b.sc m.sc ibid eds pp vol vols ext tel ps misc avg
-    assoc asst bldg intl natl mfg sq pkg qt pts doz edn resp abbr
-    calif fla ariz colo conn tenn okla wis mich minn va ga v ca"""
+    govt jan feb apr jun jul aug sep sept oct nov dec mon tue tues thu thur thurs fri lb lbs oz tsp
+    tbsp hr hrs yr yrs mins ph ph.d ed.d b.sc m.sc ibid eds pp vol vols ext tel ps misc avg assoc
+    asst bldg intl natl mfg sq pkg qt pts doz edn resp abbr eq eqs eqn calif fla ariz colo conn tenn
+    okla wis mich minn va ga v ca"""
 )
 # These end a sentence before any capital: "said I. Clerval smiled".
 OFTEN_LAST = _words("etc. ect. mins. hrs. yrs. I.")
 # These are words as well, and are abbreviations only before a number: "No. 5", "Sat. 3 May".
 BEFORE_NUMBERS = _words(
-    """no nos fig figs art sec sect ch chap para pt op eq eqs eqn ref refs tab ex est mar sat sun
-    wed min max apt rm ver nr p c"""
+    """no nos fig figs art sec sect ch chap para pt op ref refs tab ex est mar sat sun wed min max
+    apt rm ver nr p c"""
 )
 # The hyphen after these does not split a word.
 PREFIXES = _words(
     """e anti arch bi co counter cross de eco ex extra hyper inter intra macro micro mid mini mis
-    mono multi neo non over pan post pre pro proto pseudo psycho quasi re semi socio sub super
-    trans tri ultra un uni vice"""
+    mono multi neo non over pan post pre pro proto pseudo psycho quasi re semi socio sub super trans
+    tri ultra un uni vice"""
 )
 # These are split from the number before them.
 UNITS = _words(
@@ -45,15 +45,15 @@ ENDINGS = _words(
     pptx pdf txt csv htm html xml json jpg jpeg png gif zip exe wpd rtf py js rs md"""
 )
 NEGATED = _words(
-    """do does did is are was were has have had could would should might must need ought dare may
-    ca wo sha ai"""
+    """do does did is are was were has have had could would should might must need ought dare may ca
+    wo sha ai"""
 )
 # Written as one word and split at the bar.
 FUSED = _words(
     """can|not gon|na wan|na got|ta out|ta du|n|no lem|me gim|me i|m i|ve you|re you|ve they|re
-    they|ve that|s there|s what|s he|s she|s do|nt does|nt did|nt is|nt are|nt was|nt were|nt
-    has|nt have|nt had|nt could|nt would|nt should|nt ca|nt wo|nt ai|nt a|lot 't|is 't|was 't|were
-    't|will 't|would y'|all"""
+    they|ve that|s there|s what|s he|s she|s do|nt does|nt did|nt is|nt are|nt was|nt were|nt has|nt
+    have|nt had|nt could|nt would|nt should|nt ca|nt wo|nt ai|nt a|lot 't|is 't|was 't|were 't|will
+    't|would y'|all"""
 )
 CLITICS = _words("s m d ll re ve")
 # The apostrophe before these is theirs, and no quotation mark.
@@ -64,24 +64,27 @@ SCHEMES = _words("http https ftp file mailto www")
 # Capitalised, these are far more often the start of a sentence than part of a name.
 OPENERS = _words(
     """a an the this that these those there here i you he she it we they my your his her its our
-    their what when where why how who which if although though while because since as but and or
-    so yet however then now also thus therefore meanwhile after before in on at for from with by
-    to of during some many most all each every both no not yes please thanks thank do does did
-    is are was were has have had can could would should let one nobody nothing everyone
-    everything such other another once later still instead today yesterday well oh"""
+    their what when where why how who which if although though while because since as but and or so
+    yet however then now also thus therefore meanwhile after before in on at for from with by to of
+    during some many most all each every both no not yes please thanks thank do does did is are was
+    were has have had can could would should let one nobody nothing everyone everything such other
+    another once later still instead today yesterday well oh two three few several people everybody
+    somebody someone something none neither any more only even just maybe perhaps soon afterwards
+    eventually finally unfortunately luckily nevertheless moreover furthermore otherwise despite
+    until unless without within about among over under never sometimes"""
 )
 # After a quotation and a name, these show that the sentence goes on: "Stop!" Ann cried.
 SPEECH_VERBS = _words(
     """said says say asked asks ask cried cries shouted shouts replied replies answered answers
     exclaimed exclaims whispered whispers yelled yells screamed screams called calls muttered
-    mutters murmured demanded demands inquired enquired added adds continued repeated snapped
-    gasped roared growled hissed barked bellowed begged pleaded insisted protested retorted
-    responded wondered thought laughed sighed groaned moaned sobbed shrieked wailed warned
-    ordered urged declared announced interrupted echoed queried stammered blurted breathed
-    observed remarked suggested explained agreed told tells wrote writes grumbled squealed
-    cheered hollered commanded snarled teased prompted objected ventured chirped piped spat
-    panted mumbled sneered scoffed countered offered admitted complained corrected cautioned
-    chuckled giggled grunted howled thundered boomed croaked whined whimpered screeched"""
+    mutters murmured demanded demands inquired enquired added adds continued repeated snapped gasped
+    roared growled hissed barked bellowed begged pleaded insisted protested retorted responded
+    wondered thought laughed sighed groaned moaned sobbed shrieked wailed warned ordered urged
+    declared announced interrupted echoed queried stammered blurted breathed observed remarked
+    suggested explained agreed told tells wrote writes grumbled squealed cheered hollered commanded
+    snarled teased prompted objected ventured chirped piped spat panted mumbled sneered scoffed
+    countered offered admitted complained corrected cautioned chuckled giggled grunted howled
+    thundered boomed croaked whined whimpered screeched"""
 )
 
 # The apostrophe after these stands for a g.
@@ -94,9 +97,9 @@ DROPPED_G = _words(
 LINKS = _words("the and to a of or")
 # Other words that help the model to tell where a sentence starts.
 HINTS = _words(
-    """hi hello hey dear regards sincerely cheers best love good great very posted sent subject
-    date email phone fax see click call get go try just me him them us am be been will may might
-    must than about into like think know said mean sure ok okay sorry lol"""
+    """hi hello hey dear regards sincerely cheers best love good great very posted sent subject date
+    email phone fax see click call get go try just me him them us am be been will may might must
+    than about into like think know said mean sure ok okay sorry lol"""
 )
 
 KNOWN = (

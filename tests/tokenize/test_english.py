@@ -39,7 +39,7 @@ def sentences_of(text):
         "wait ‿— ‿no ‿—— ‿yes ‿-- ‿maybe ‿… ‿so ‿... ‿there",
         "pages 100 ‿– ‿1200 and 1999 ‿- ‿2004",
         "$ ‿1,250.50 ‿, £ ‿3 ‿m ‿, US$ ‿4 ‿, 15 ‿% ‿, .5 and 40 ‿kg",
-        "the 21st 3D 5G B12 X100K at 9:30 ‿pm",
+        "the 21st 3D 5G 12B $ ‿12 ‿B B12 X100K at 9:30 ‿pm",
         "1 ‿, ‿2 ‿, ‿3 and ‿/ ‿or 1 ‿/ ‿2",
         "on 2024-03-01 or 03/01/2024 call 555-867-5309",
         "Dr. Li and Mrs. J. R. Ortiz of Acme Inc. met at 5 p.m. today",
@@ -55,7 +55,7 @@ def sentences_of(text):
         "yes ‿👍🏽 ‿👨‍👩‍👧‍👦 ‿🇮🇪 ‿🇧🇷 ‿❤️ ‿🏳️‍🌈 ‿no 1️⃣",
         "What ‿?! No ‿!!! *** ---",
         "It fell ‿. ‿[ ‿12 ‿] Then",
-        "naïve Zoë ‿'s Ångström हिन्दी слово ‿.",
+        "naïve Zoë ‿'s Ångström हिन्दी ශ්\u200dරී слово ‿.",
     ],
 )
 def test_tokens(expected):
@@ -95,6 +95,8 @@ def test_tokens(expected):
         "We won! 🎉|See you there. :)|Bring food.",
         "It was _over._|_Nobody_ spoke.",
         "Please find The Wind in the Willows and tell Anna I called.",
+        "“I never—”|“Hush.”|“But—”|He stopped.",
+        "It follows from Eq. (3) at once.",
         "Visit example.com.|It is free.",
         "i got there late.|the shop was shut.",
     ],
