@@ -15,7 +15,7 @@ import spacy
 
 import postagger
 
-PEER_SHARE = 0.1  # of the text, as the peers' speed does not depend on its length
+PEER_SHARE = 0.05  # of the text, as the peers' speed does not depend on its length
 SHORT = 7  # words
 IMPORT_COST = """
 import time, spacy
@@ -59,7 +59,7 @@ def spacy_rows(paragraphs):
         theirs = speed(lambda: sum(map(len, peer.pipe(sample))))
         yield row(f"nlp.pipe, {case}", speed(lambda: sum(map(len, ours.pipe(paragraphs)))), theirs)
         alone = speed(lambda: sum(map(len, bare.pipe(paragraphs))))
-        yield row(f"The ceiling: spaCy's tokenizer alone, {case}", alone, theirs)
+        yield row(f"spacy.blank with no tagger, {case}", alone, theirs)
     docs = list(ours.tokenizer.pipe(paragraphs))
     alone = speed(lambda: sum(map(len, component.pipe(docs, batch_size=ours.batch_size))))
     yield row("The component alone", alone, theirs)
@@ -97,7 +97,7 @@ def import_milliseconds():
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--words", type=int, default=500_000, help="how much text to time")
+    parser.add_argument("--words", type=int, default=1_000_000, help="how much text to time")
     paragraphs = common.unrepeated_text(parser.parse_args().words).strip().split("\n\n")
     header = ("Words/s", "postagger", "Peer", "Ratio")
     common.print_table(header, spacy_rows(paragraphs))

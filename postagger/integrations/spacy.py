@@ -36,7 +36,7 @@ class Annotations(NamedTuple):
     doc_starts: Indices  # (docs + 1,) into tokens
 
 
-class TaggerComponent(Pipe):
+class TaggerComponent(Pipe):  # type: ignore[misc]
     """Sets `tag_`, `pos_` and `morph`, and leaves tokens and sentence boundaries as they are."""
 
     def __init__(
@@ -114,7 +114,7 @@ class TaggerComponent(Pipe):
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         examples = list(examples)
-        scores = Scorer.score_token_attr(examples, "tag")
+        scores: dict[str, Any] = Scorer.score_token_attr(examples, "tag")
         if attrs.POS in self._load()[1].ids:
             scores |= Scorer.score_token_attr(examples, "pos")
         return scores

@@ -74,10 +74,9 @@ def read_docs(docs: list[Doc]) -> DocBatch:
     doc_starts = starts_of(list(map(len, docs)))
     orths, spaces, marks = np.concatenate([doc.to_array(_READ) for doc in docs]).T
     distinct, kinds = np.unique(orths, return_inverse=True)
-    strings = docs[0].vocab.strings
-    texts = [strings[orth] for orth in distinct.tolist()]
-    sizes = np.array([len(text.encode()) for text in texts], np.int64)[kinds]
-    visible = np.array([not text.isspace() for text in texts], bool)[kinds].nonzero()[0]
+    texts = list(map(docs[0].vocab.strings.__getitem__, distinct.tolist()))
+    sizes = np.fromiter(map(len, map(str.encode, texts)), np.int64)[kinds]
+    visible = (~np.fromiter(map(str.isspace, texts), np.bool))[kinds].nonzero()[0]
 
     # Doc.text is slower than tagging, so the text is put together here.
     gaps = spaces.astype(np.int64)

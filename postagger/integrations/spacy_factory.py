@@ -4,8 +4,11 @@ from typing import Any
 
 from spacy.language import Language
 
+# spaCy's tokenizer stops caching at 10,000 chunks, and then takes most of the time.
+_SPACYS_CACHE, _LARGER_CACHE = 10_000, 200_000
 
-@Language.factory(
+
+@Language.factory(  # type: ignore[untyped-decorator]
     "postagger",
     default_config={"model": "english", "lexicon": None, "overwrite": True, "confidence": False},
     assigns=["token.tag", "token.pos", "token.morph"],
@@ -21,4 +24,6 @@ def make_component(
 ) -> Any:
     from postagger.integrations.spacy import TaggerComponent
 
+    if getattr(nlp.tokenizer, "max_cache_size", None) == _SPACYS_CACHE:
+        nlp.tokenizer.max_cache_size = _LARGER_CACHE
     return TaggerComponent(nlp.vocab, name, model, lexicon, overwrite, confidence)

@@ -61,6 +61,14 @@ def test_it_sets_tags_and_morphology_but_no_boundaries(nlp):
     assert set(TAGS) < set(nlp.pipe_labels["postagger"])
 
 
+def test_the_tokenizers_cache_grows_unless_the_user_chose_its_size(nlp):
+    assert nlp.tokenizer.max_cache_size > spacy.blank("en").tokenizer.max_cache_size
+    chosen = spacy.blank("en")
+    chosen.tokenizer.max_cache_size = 5
+    chosen.add_pipe("postagger")
+    assert chosen.tokenizer.max_cache_size == 5
+
+
 def test_matcher_patterns(nlp):
     matcher = Matcher(nlp.vocab)
     matcher.add(
