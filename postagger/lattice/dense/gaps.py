@@ -9,26 +9,25 @@ import numpy as np
 from postagger.basics.arrays import Floats, Ids, Indices
 from postagger.basics.jit import kernel
 
-NO_GAPS: Ids = np.empty(0, np.int32)
+_NO_GAPS: Ids = np.empty(0, np.int32)
 
 
 class Moves:
     """The kinds of move that some gaps need, shortest first. Kind 0 is a single step."""
 
     def __init__(self, gaps: Indices | None) -> None:
-        needed = {1}
-        new = set() if gaps is None else set(np.unique(gaps[gaps > 1]).tolist())
+        self.count = 1
+        self.kinds = _NO_GAPS  # (steps,): the move that leads into each step
+        if gaps is None or gaps.max(initial=1) == 1:
+            return
+        needed, new = {1}, set(np.unique(gaps[gaps > 1]).tolist())
         while new := new - needed:
             needed |= new
             new = {half for length in new for half in (length // 2, length - length // 2)}
         lengths = np.array(sorted(needed))
-        self.count = len(lengths)
+        self.count, self.kinds = len(lengths), np.searchsorted(lengths, gaps).astype(np.int32)
         # (kinds, 2): the two shorter moves that make each one
         self._halves = np.searchsorted(lengths, np.c_[lengths // 2, lengths - lengths // 2])
-        # (steps,): the move that leads into each step
-        self.kinds = NO_GAPS
-        if gaps is not None and self.count > 1:
-            self.kinds = np.searchsorted(lengths, gaps).astype(np.int32)
 
     def log_weights(self, log_transitions: Floats, best_path: bool = False) -> Floats:
         """(kinds, states, states): the weight of all paths across each move, or of the best."""
@@ -38,11 +37,9 @@ class Moves:
         _join_halves(self._halves, best_path, log_moves)
         return log_moves
 
-    def single_steps(self, log_moves: Floats, counts: Floats) -> Floats:
-        """The expected single steps within moves that were made `counts` times."""
+    def split_counts(self, log_moves: Floats, counts: Floats) -> None:
+        """Add to `counts[0]` the expected single steps within the longer moves."""
         _split_in_halves(self._halves, log_moves, counts)
-        single: Floats = counts[0]
-        return single
 
 
 @kernel

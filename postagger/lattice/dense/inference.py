@@ -1,4 +1,8 @@
-"""Likelihoods, filtered and smoothed probabilities, and expected counts."""
+"""Likelihoods, filtered and smoothed probabilities, and expected counts.
+
+Each runs the scaled passes, then redoes in logs any sequence that they cannot vouch for.
+An impossible sequence has a log likelihood of -inf, and its probabilities and counts are 0.
+"""
 
 from typing import NamedTuple
 
@@ -7,15 +11,14 @@ from numpy.typing import DTypeLike
 
 from postagger.basics.arrays import Array, Floats, Indices
 from postagger.lattice.dense import scaled
-from postagger.lattice.dense.lattice import Chain, Lattice, Scaled, Scores, floor_of
+from postagger.lattice.dense.lattice import Chain, Lattice, Scaled, Scores, floor_of, log_of
+from postagger.lattice.dense.logspace import LogPasses
 
 _LANES = 128
-_PAIRS_AT_ONCE = 512  # moves whose counts are added by one matrix product
+_PAIRS_AT_ONCE = 384  # moves whose counts are added by one matrix product
 
 
 class Expectations(NamedTuple):
-    """An impossible sequence has a log likelihood of -inf, and posteriors and counts of 0."""
-
     log_likelihoods: Floats  # (sequences,)
     posteriors: Array  # (steps, states)
     transition_counts: Array  # (states, states) summed over the sequences
@@ -25,60 +28,137 @@ def forward_backward(
     start: Array, transitions: Array, end: Array, scores: Array, sequence_starts: Indices
 ) -> Expectations:
     """Expectations under non-negative weights and (steps, states) log scores, in their type."""
-    lattice = Lattice(Chain(start, transitions, end), Scores(scores), sequence_starts)
+    chain = Chain(log_of(start), transitions, log_of(end))
+    lattice = Lattice(chain, Scores(scores), sequence_starts)
     return expectations(lattice, lattice.scores.table.dtype)
 
 
-def expectations(lattice: Lattice, dtype: DTypeLike = np.float64) -> Expectations:
-    order = _longest_first(lattice)
-    weights = _weights(lattice, order, dtype)
-    states, lanes = lattice.states, max(1, min(_LANES, len(order)))
-    posteriors, inverses = np.empty((lattice.steps, states), dtype), np.empty(lattice.steps, dtype)
-    alpha, beta = np.empty((2, lanes, states), dtype)
-    logs, doubts = np.zeros(len(order)), np.zeros(len(order), np.int64)
-    scaled.forward(
-        weights, weights.floor, alpha, beta, np.ones(len(order)), posteriors, inverses, logs, doubts
-    )
-    before, after = np.empty((2, _PAIRS_AT_ONCE + lanes, states), dtype)
-    pairs, risks = np.zeros(weights.moves.shape), np.zeros(len(order))
-    reverse = np.ascontiguousarray(weights.moves[0].T)
-    scaled.backward(
-        weights,
-        reverse,
-        beta,
-        before,
-        after,
-        np.empty_like(reverse),
-        inverses,
-        posteriors,
-        pairs,
-        risks,
-    )
-    start, _, end = lattice.chain.scaled(dtype)
-    log_likelihoods = np.zeros(len(lattice.lengths))
-    log_likelihoods[order] = logs + start.log_scales + end.log_scales
-    return Expectations(log_likelihoods, posteriors, (pairs[0] * weights.moves[0]).astype(dtype))
+def expectations(
+    lattice: Lattice, dtype: DTypeLike = np.float64, *, counting: bool = True
+) -> Expectations:
+    """Without `counting`, which is a third of the work, the transition counts are empty."""
+    posteriors = np.empty((lattice.steps, lattice.states), dtype)
+    passes = _ScaledPasses(lattice, _longest_first(lattice), posteriors)
+    counts, doubtful = passes.backward(counting)
+    if len(doubtful) and counting:  # their counts are mixed in with the others'
+        passes = _ScaledPasses(lattice, passes.order[~np.isin(passes.order, doubtful)], posteriors)
+        counts, _ = passes.backward(counting)
+    for sequence in doubtful:
+        exact = LogPasses(lattice, sequence)
+        passes.log_likelihoods[sequence] = exact.log_likelihood()
+        posteriors[exact.steps] = exact_posteriors = exact.posteriors()
+        if counting:
+            exact.add_counts(exact_posteriors, counts)
+    if counting and lattice.moves.count > 1:
+        lattice.moves.split_counts(lattice.log_moves, counts)
+    transition_counts = counts[0].astype(dtype, copy=False) if counting else counts
+    return Expectations(passes.log_likelihoods, posteriors, transition_counts)
+
+
+def log_likelihoods(lattice: Lattice) -> Floats:
+    """(sequences,), with no stored lattice."""
+    passes = _ScaledPasses(lattice, _longest_first(lattice), np.empty((0, lattice.states)))
+    for sequence in passes.doubtful_forward():
+        passes.log_likelihoods[sequence] = LogPasses(lattice, sequence).log_likelihood()
+    return passes.log_likelihoods
+
+
+def filtered(lattice: Lattice) -> Floats:
+    """(steps, states): each step's probabilities, given it and the steps before it."""
+    probabilities = np.empty((lattice.steps, lattice.states))
+    for sequence in _ScaledPasses(
+        lattice, _longest_first(lattice), probabilities
+    ).doubtful_forward():
+        exact = LogPasses(lattice, sequence)
+        probabilities[exact.steps] = exact.filtered()
+    return probabilities
+
+
+def last_log_alpha(lattice: Lattice) -> Floats:
+    """The last row of log alpha, for one sequence whose last scores and log end are all 0."""
+    passes = _ScaledPasses(lattice, _longest_first(lattice), np.empty((0, lattice.states)))
+    if len(passes.doubtful_forward()):
+        return np.array(log_alpha(lattice)[-1])
+    return log_of(passes.alpha[0]) + float(passes.log_likelihoods[0])
+
+
+def log_alpha(lattice: Lattice) -> Floats:
+    """(steps, states) for a lattice of one sequence."""
+    return LogPasses(lattice, 0).log_alpha() if lattice.steps else np.empty((0, lattice.states))
+
+
+def log_beta(lattice: Lattice) -> Floats:
+    """(steps, states) for a lattice of one sequence."""
+    return LogPasses(lattice, 0).log_beta() if lattice.steps else np.empty((0, lattice.states))
 
 
 def _longest_first(lattice: Lattice) -> Indices:
-    return np.argsort(-lattice.lengths, kind="stable")[: np.count_nonzero(lattice.lengths)]
+    return (-lattice.lengths).argsort(kind="stable")[: np.count_nonzero(lattice.lengths)]
 
 
-def _weights(lattice: Lattice, order: Indices, dtype: DTypeLike) -> scaled.Weights:
-    start, moves, end = lattice.chain.scaled(dtype)
-    if lattice.moves.count > 1:
-        moves = Scaled.of_logs(lattice.log_moves, dtype)
-    emissions = lattice.scores.scaled(dtype)
-    return scaled.Weights(
-        start.weights[0],
-        moves.weights,
-        end.weights[0],
-        emissions.weights,
-        moves.log_scales,
-        emissions.log_scales,
-        lattice.rows,
-        lattice.moves.kinds,
-        lattice.sequence_starts[order],
-        lattice.lengths[order],
-        np.dtype(dtype).type(floor_of(dtype)),
-    )
+class _ScaledPasses:
+    """Runs the forward pass over the sequences in `order`, filling `stored` unless it is empty."""
+
+    def __init__(self, lattice: Lattice, order: Indices, stored: Array) -> None:
+        dtype = stored.dtype
+        start, moves, end = lattice.chain.scaled(dtype)
+        if lattice.moves.count > 1:
+            moves = Scaled.of_logs(lattice.log_moves, dtype)
+        emissions, floor = lattice.scores.scaled(dtype), dtype.type(floor_of(dtype))
+        self.order, self._stored = order, stored
+        self._weights = scaled.Weights(
+            start=start.weights[0],
+            moves=moves.weights,
+            end=end.weights[0],
+            emissions=emissions.weights,
+            move_scales=moves.log_scales,
+            emission_scales=emissions.log_scales,
+            rows=lattice.rows,
+            kinds=lattice.moves.kinds,
+            firsts=lattice.sequence_starts[order],
+            lengths=lattice.lengths[order],
+            floor=floor,
+        )
+        self._greatest_risk = float(np.finfo(dtype).eps / floor)
+        self.alpha = np.empty((max(1, min(_LANES, len(order))), lattice.states), dtype)
+        self._inverses = np.empty(len(stored), dtype)
+        self._doubts, logs = np.zeros(len(order), np.int64), np.zeros(len(order))
+        scaled.forward(
+            self._weights,
+            dtype.type(self._greatest_risk**-0.5),
+            self.alpha,
+            np.empty_like(self.alpha),
+            np.empty(len(self.alpha)),
+            stored,
+            self._inverses,
+            logs,
+            self._doubts,
+        )
+        self.log_likelihoods = np.zeros(len(lattice.lengths))
+        self.log_likelihoods[order] = logs + (start.log_scales[0] + end.log_scales[0])
+
+    def doubtful_forward(self) -> Indices:
+        """The sequences in doubt as far as the forward pass alone can tell."""
+        return self.order[self._doubts.nonzero()]
+
+    def backward(self, counting: bool) -> tuple[Floats, Indices]:
+        """Turn what is stored into posteriors. Gives the moves' counts, and doubtful sequences."""
+        moves, (lanes, states) = self._weights.moves, self.alpha.shape
+        room = lanes + _PAIRS_AT_ONCE * counting
+        before, after = np.empty((2, room, states), moves.dtype)
+        pairs, risks = np.zeros((len(moves) * counting, states, states)), np.zeros(len(self.order))
+        scaled.backward(
+            self._weights,
+            self.alpha,
+            before,
+            after,
+            np.empty_like(moves[0]),
+            self._inverses,
+            self._stored,
+            pairs,
+            risks,
+        )
+        if counting:
+            pairs *= moves
+        possible = self.log_likelihoods[self.order] > -np.inf
+        return pairs, self.order[possible & ~(risks < self._greatest_risk)]

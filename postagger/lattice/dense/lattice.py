@@ -13,7 +13,7 @@ from postagger.lattice.dense.gaps import Moves
 
 def floor_of(dtype: DTypeLike) -> float:
     """The least positive weight that the scaled kernels hold: a product of two is still normal."""
-    return 1e-18 if np.dtype(dtype) == np.float32 else 1e-150
+    return 1e-18 if dtype == np.float32 else 1e-150
 
 
 def log_of(weights: Array) -> Floats:
@@ -48,24 +48,33 @@ class Scaled(NamedTuple):
 
 
 class Chain:
-    """Non-negative weights of starting in, moving between and ending in states."""
+    """Weights of starting in, moving between and ending in states. They need not sum to 1."""
 
-    def __init__(self, start: Array, transitions: Array, end: Array) -> None:
-        if not (
-            start.ndim == 1 and end.shape == start.shape and transitions.shape == start.shape * 2
-        ):
+    def __init__(self, log_start: Floats, transitions: Array, log_end: Floats) -> None:
+        states = len(log_start)
+        if (log_start.ndim, log_end.shape, transitions.shape) != (1, (states,), (states, states)):
             raise ValueError("The start, transition and end weights do not fit each other.")
-        self.start, self.transitions, self.end = start, transitions, end
-        self._scaled: dict[DTypeLike, tuple[Scaled, ...]] = {}
+        # Transitions are not logs: with 1,000 states, log and exp would cost as much as a batch.
+        self.log_start, self.transitions, self.log_end = log_start, transitions, log_end
+        self._scaled: dict[DTypeLike, tuple[Scaled, Scaled, Scaled]] = {}
 
     @cached_property
-    def logs(self) -> tuple[Floats, Floats, Floats]:
-        return log_of(self.start), log_of(self.transitions), log_of(self.end)
+    def log_transitions(self) -> Floats:
+        return log_of(self.transitions)
 
-    def scaled(self, dtype: DTypeLike) -> tuple[Scaled, ...]:
+    def between(self, log_start: Floats, log_end: Floats | None = None) -> "Chain":
+        """The same transitions with another start and end. By default any state may be the last."""
+        return Chain(
+            log_start, self.transitions, np.zeros(len(log_start)) if log_end is None else log_end
+        )
+
+    def scaled(self, dtype: DTypeLike) -> tuple[Scaled, Scaled, Scaled]:
         if dtype not in self._scaled:
-            parts = self.start, self.transitions, self.end
-            self._scaled[dtype] = tuple(Scaled.of(part, dtype) for part in parts)
+            self._scaled[dtype] = (
+                Scaled.of_logs(self.log_start[None], dtype),
+                Scaled.of(self.transitions, dtype),
+                Scaled.of_logs(self.log_end[None], dtype),
+            )
         return self._scaled[dtype]
 
 
@@ -76,6 +85,10 @@ class Scores:
         dtype = np.float32 if table.dtype == np.float32 else np.float64
         self.table: Array = np.require(table, dtype, ["C", "W"])
         self._scaled: dict[DTypeLike, Scaled] = {}
+
+    @cached_property
+    def exact(self) -> Floats:
+        return self.table.astype(np.float64, copy=False)
 
     def scaled(self, dtype: DTypeLike) -> Scaled:
         if dtype not in self._scaled:
@@ -107,7 +120,7 @@ class Lattice:
         self.lengths = self.sequence_starts[1:] - self.sequence_starts[:-1]
         self.steps = len(rows)
         if (
-            self.states != len(chain.start)
+            self.states != len(chain.log_start)
             or (self.steps and self.rows.view(np.uint32).max() >= table_rows)
             or (self.sequence_starts[0], self.sequence_starts[-1]) != (0, self.steps)
             or self.lengths.min(initial=0) < 0
@@ -117,7 +130,7 @@ class Lattice:
 
     @cached_property
     def log_moves(self) -> Floats:
-        return self.moves.log_weights(self.chain.logs[1])
+        return self.moves.log_weights(self.chain.log_transitions)
 
     def steps_of(self, sequence: int) -> slice:
         return slice(self.sequence_starts[sequence], self.sequence_starts[sequence + 1])

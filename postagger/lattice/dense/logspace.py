@@ -4,16 +4,81 @@ They give log alpha and log beta however far apart the states' weights lie, and 
 sequence for which the range of the scaled passes is too narrow.
 """
 
+from functools import cached_property
+
 import numpy as np
 
 from postagger.basics.arrays import Floats, Ids
 from postagger.basics.jit import REORDER_SUMS, kernel
+from postagger.lattice.dense.lattice import Lattice
 
 _TRUSTED = 1e-280  # a sum above this has lost nothing that counts to underflow
 
 
+class LogPasses:
+    """The passes over one sequence of a lattice, which must not be empty.
+
+    Each step's logs are kept apart from a common offset, which would cost them their precision.
+    """
+
+    def __init__(self, lattice: Lattice, sequence: int) -> None:
+        self._lattice, self.steps = lattice, lattice.steps_of(sequence)
+        self._rows, self._kinds = lattice.rows[self.steps], lattice.moves.kinds[self.steps]
+        self._scores = lattice.scores.exact[self._rows]
+
+    def log_alpha(self) -> Floats:
+        predicted, offsets = self._forward
+        return predicted + self._scores + offsets[:, None]
+
+    def log_beta(self) -> Floats:
+        beta, offsets = self._backward
+        return beta + offsets[:, None]
+
+    def log_likelihood(self) -> float:
+        predicted, offsets = self._forward
+        last = predicted[-1] + self._scores[-1] + self._lattice.chain.log_end
+        return float(np.logaddexp.reduce(last) + offsets[-1])
+
+    def filtered(self) -> Floats:
+        return _normalised(self._forward[0] + self._scores)
+
+    def posteriors(self) -> Floats:
+        return _normalised(self._forward[0] + self._scores + self._backward[0])
+
+    def add_counts(self, posteriors: Floats, counts: Floats) -> None:
+        """Add the expected moves to `counts` (kinds, states, states)."""
+        log_moves = self._lattice.log_moves
+        _add_counts(self._forward[0], self._scores, log_moves, self._kinds, posteriors, counts)
+
+    @cached_property
+    def _forward(self) -> tuple[Floats, Floats]:
+        into = np.ascontiguousarray(self._lattice.log_moves.transpose(0, 2, 1))
+        return self._swept(self._lattice.chain.log_start, into, self._rows, self._kinds[1:])
+
+    @cached_property
+    def _backward(self) -> tuple[Floats, Floats]:
+        rows, kinds = self._rows[::-1].copy(), self._kinds[:0:-1].copy()
+        beta, offsets = self._swept(
+            self._lattice.chain.log_end, self._lattice.log_moves, rows, kinds
+        )
+        return beta[::-1], offsets[::-1]
+
+    def _swept(self, first: Floats, moves: Floats, rows: Ids, kinds: Ids) -> tuple[Floats, Floats]:
+        arriving, offsets = np.empty(self._scores.shape), np.empty(len(rows))
+        table, scratch = self._lattice.scores.exact, np.empty((2, len(first)))
+        _sweep(first, moves, np.exp(moves), table, rows, kinds, scratch, arriving, offsets)
+        return arriving, offsets
+
+
+def _normalised(logs: Floats) -> Floats:
+    weights = np.exp(logs - logs.max(axis=1, keepdims=True, initial=np.finfo(float).min))
+    # The greatest weight is 1, or else the step is impossible and all are 0.
+    weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1)
+    return weights
+
+
 @kernel(fastmath=REORDER_SUMS)
-def sweep(
+def _sweep(
     log_first: Floats,  # (states,)
     log_moves: Floats,  # (kinds, to, from)
     moves: Floats,  # the same, not as logs
@@ -55,9 +120,9 @@ def sweep(
 
 
 @kernel
-def add_counts(
-    log_filtered: Floats,  # (steps, states)
-    log_predicted: Floats,  # (steps, states) from log_filtered, by log_moves
+def _add_counts(
+    predicted: Floats,  # (steps, states) from the forward sweep
+    scores: Floats,  # (steps, states)
     log_moves: Floats,  # (kinds, from, to)
     kinds: Ids,  # (steps,) the move into each step; empty if all are 0
     posteriors: Floats,  # (steps, states)
@@ -66,10 +131,13 @@ def add_counts(
     steps, states = posteriors.shape
     for step in range(1, steps):
         kind = kinds[step] if len(kinds) else 0
+        top = -np.inf
+        for i in range(states):
+            top = max(top, predicted[step - 1, i] + scores[step - 1, i])
         for j in range(states):
             if posteriors[step, j] > 0:
                 for i in range(states):
-                    through = log_filtered[step - 1, i] + log_moves[kind, i, j]
-                    if through > -np.inf:
-                        share = np.exp(through - log_predicted[step, j])
-                        counts[kind, i, j] += posteriors[step, j] * share
+                    leaving = predicted[step - 1, i] + scores[step - 1, i] - top
+                    log_share = leaving + log_moves[kind, i, j] - predicted[step, j]
+                    if log_share > -np.inf:
+                        counts[kind, i, j] += posteriors[step, j] * np.exp(min(log_share, 0.0))

@@ -47,7 +47,7 @@ def forward(
     faint: float,
     alpha: Array,  # (lanes, states) scratch
     predicted: Array,  # (lanes, states) scratch
-    pending: Floats,  # (sequences,) ones: normalisers whose log is yet to be taken
+    pending: Floats,  # (lanes,) scratch: normalisers whose log is yet to be taken
     filtered: Array,  # (steps, states) out; empty to store no lattice
     inverses: Array,  # (steps,) out: 1 / each step's normaliser
     log_likelihoods: Floats,  # (sequences,) zeros
@@ -71,6 +71,7 @@ def forward(
                 row, kind = rows[step], kinds[step] if len(kinds) else 0
                 log_scale = emission_scales[row]
                 if time == 0:
+                    pending[lane] = 1.0
                     for j in range(states):
                         predicted[lane, j] = start[j]
                 else:
@@ -97,16 +98,16 @@ def forward(
                         filtered[step, j] = alpha[lane, j]
 
                 doubts[sequence] += faint_ones + ((total > 0) & (total < faint))
-                pending[sequence] *= total
-                if not 1e-100 < pending[sequence] < 1e100:
-                    log_scale += np.log(pending[sequence])
-                    pending[sequence] = 1.0
+                pending[lane] *= total
+                if not 1e-100 < pending[lane] < 1e100:
+                    log_scale += np.log(pending[lane])
+                    pending[lane] = 1.0
                 if time == lengths[sequence] - 1:
                     total = zero
                     for j in range(states):
                         total += alpha[lane, j] * end[j]
                     doubts[sequence] += (total > 0) & (total < faint)
-                    log_scale += np.log(pending[sequence] * total)
+                    log_scale += np.log(pending[lane] * total)
                 log_likelihoods[sequence] += log_scale
 
 
@@ -121,7 +122,6 @@ def _add_pairs(before: Array, after: Array, filled: int, product: Array, pairs: 
 @kernel(fastmath=REORDER_SUMS)
 def backward(
     weights: Weights,
-    reverse: Array,  # (states, states) the single step, transposed
     beta: Array,  # (lanes, states) scratch
     before: Array,  # (several times lanes, states) scratch: alpha on the near side of a move
     after: Array,  # the same: emission times beta on its far side
@@ -132,7 +132,7 @@ def backward(
     risks: Floats,  # (sequences,) zeros: times the floor, a bound on the error
 ) -> None:
     _, moves, end, emissions, _, _, rows, kinds, firsts, lengths, floor = weights
-    width, states = beta.shape
+    (width, states), reverse = beta.shape, moves[0].T
     zero, one, filled = beta.dtype.type(0), beta.dtype.type(1), 0
     for group in range(0, len(lengths), width):
         lanes, most_lanes = 0, min(width, len(lengths) - group)

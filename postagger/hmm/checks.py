@@ -1,0 +1,63 @@
+"""Checks of the numbers that callers give. Each refusal names the value."""
+
+from collections.abc import Collection
+from numbers import Integral
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from postagger.basics.arrays import Array, Floats
+from postagger.basics.errors import InputError
+
+PARTS = ("start", "transitions", "emissions")
+_SUM_TOLERANCE = 1e-5  # lets through float32, and figures copied with six digits
+
+
+def parameter(name: str, values: ArrayLike, layout: str, *dimensions: int) -> Floats:
+    """A finite, read-only copy with one of the given numbers of dimensions."""
+    try:
+        array = np.array(values, dtype=np.float64, order="C")
+    except (TypeError, ValueError):
+        raise InputError(f"{name} must be an array of numbers, shaped {layout}.") from None
+    if array.ndim not in dimensions or not array.size:
+        raise InputError(f"{name} has shape {array.shape}, but must be shaped {layout}.")
+    refuse_where(~np.isfinite(array), name, array, "must be finite")
+    array.flags.writeable = False
+    return array
+
+
+def refuse_where(wrong: Array, name: str, array: Array, rule: str) -> None:
+    if wrong.any():
+        place = np.argwhere(wrong)[0]
+        raise InputError(f"{name}{place.tolist()} is {array[*place]:g}, but {rule}.")
+
+
+def probabilities(name: str, values: ArrayLike, layout: str, dimensions: int) -> Floats:
+    array = parameter(name, values, layout, dimensions)
+    refuse_where(array < 0, name, array, "a probability cannot be negative")
+    return array
+
+
+def require_sums_of_one(name: str, totals: Array) -> None:
+    for row in np.flatnonzero(abs(totals - 1) > _SUM_TOLERANCE)[:1]:
+        place = f"Row {row} of {name}" if np.ndim(totals) else name
+        raise InputError(f"{place} sums to {np.ravel(totals)[row]:.8g}, but must sum to 1.")
+
+
+def require_count(name: str, value: object, least: int = 1, most: float = np.inf) -> None:
+    if not isinstance(value, Integral) or not least <= int(value) <= most:
+        span = f"from {least} to {most:,}" if most < np.inf else f"of at least {least}"
+        raise InputError(f"{name} is {value!r}, but must be a whole number {span}.")
+
+
+def require_amount(name: str, value: float) -> None:
+    if not 0 <= value < np.inf:
+        raise InputError(f"{name} is {value!r}, but must be 0 or a positive number.")
+
+
+def frozen_parts(frozen: Collection[str]) -> frozenset[str]:
+
+    parts = frozenset([frozen] if isinstance(frozen, str) else frozen)
+    for part in sorted(parts - {*PARTS, "end"}):
+        raise InputError(f"{part!r} cannot be frozen. The parts are {', '.join(PARTS)} and end.")
+    return parts

@@ -1,0 +1,1 @@
+"""What a state emits: one file a family, all with the protocol of `base.Emissions`."""

@@ -1,0 +1,275 @@
+"""Kernels for Gaussian components: log densities and moments, with missing cells marginalised.
+
+Every square is of a distance from the component's own mean. Expanding the squares would allow one
+matrix product, but loses all precision when states lie far apart.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from postagger.basics.arrays import Floats, Indices
+from postagger.basics.jit import REORDER_SUMS, kernel
+
+BLOCK_ROWS = 256
+_LOG_TAU = float(np.log(2 * np.pi))
+_NEGLIGIBLE = -64.0  # a component this far below its state's best, in logs, has no share
+
+
+class Blocks(NamedTuple):
+    """The rows that have any cell, in blocks that lack the same cells."""
+
+    rows: Indices
+    starts: Indices  # (blocks + 1,) into rows
+
+    @classmethod
+    def of(cls, values: Floats) -> "Blocks":
+        missing = np.isnan(values)
+        rows, changes = np.arange(len(values)), np.empty(0, np.int64)
+        if missing.any():
+            rows = rows[~missing.all(axis=1)]
+            patterns = np.packbits(missing[rows], axis=1)
+            order = np.lexsort(patterns.T)
+            rows, patterns = rows[order], patterns[order]
+            changes = np.flatnonzero((patterns[1:] != patterns[:-1]).any(axis=1)) + 1
+        return cls(rows, np.union1d(changes, [*range(0, len(rows), BLOCK_ROWS), len(rows)]))
+
+
+class Scratch(NamedTuple):
+    columns: Indices  # (features,) those seen, then those missing
+    factor: Floats  # (features, features)
+    cells: Floats  # (features, BLOCK_ROWS) in the order of `columns`
+    whitened: Floats  # (features, BLOCK_ROWS)
+    deviations: Floats  # (features, BLOCK_ROWS)
+    line: Floats  # (2, BLOCK_ROWS)
+
+    @classmethod
+    def of(cls, features: int) -> "Scratch":
+        lines = [np.empty((count, BLOCK_ROWS)) for count in (features, features, features, 2)]
+        return cls(np.empty(features, np.int64), np.empty((features, features)), *lines)
+
+
+@kernel(fastmath={"contract"})
+def mix(log_weights: Floats, shares: Floats, scores: Floats) -> None:
+    """Turn log densities (rows, states * components) into each one's share of its state's score."""
+    states, components = log_weights.shape
+    for row in range(len(shares)):
+        for state in range(states):
+            first, top = state * components, -np.inf
+            for m in range(components):
+                shares[row, first + m] += log_weights[state, m]
+                top = max(top, shares[row, first + m])
+            for m in range(components):
+                shares[row, first + m] -= top
+            scores[row, state] = top
+        for k in range(states * components):
+            shares[row, k] = _exp(shares[row, k]) if shares[row, k] > _NEGLIGIBLE else 0.0
+        for state in range(states):
+            first, total = state * components, 0.0
+            for m in range(components):
+                total += shares[row, first + m]
+            inverse = 1 / max(total, 1.0)
+            for m in range(components):
+                shares[row, first + m] *= inverse
+            scores[row, state] += np.log(total)
+
+
+@kernel(inline="always")
+def _exp(x: float) -> float:
+    """exp(x) for x in [-64, 0], within 1e-13 of itself. Unlike libm's it is vectorised."""
+    small, power = x / 256, 1.0
+    for term in range(12, 0, -1):
+        power = 1.0 + power * (small * (1.0 / term))
+    for _ in range(8):
+        power *= power
+    return power
+
+
+@kernel(fastmath=REORDER_SUMS)
+def diagonal_densities(
+    values: Floats,  # (rows, features)
+    means: Floats,  # (features, components), so that the inner loop is long
+    precisions: Floats,  # (features, components)
+    log_normalisers: Floats,  # (features, components)
+    densities: Floats,  # (rows, components) out
+) -> None:
+    features, components = means.shape
+    for row in range(len(values)):
+        for k in range(components):
+            densities[row, k] = 0.0
+        for d in range(features):
+            value = values[row, d]
+            if not np.isnan(value):
+                for k in range(components):
+                    deviation = value - means[d, k]
+                    square = deviation * deviation * precisions[d, k]
+                    densities[row, k] += log_normalisers[d, k] - 0.5 * square
+
+
+@kernel(fastmath=REORDER_SUMS)
+def diagonal_moments(
+    values: Floats,  # (rows, features)
+    means: Floats,  # (features, components)
+    shares: Floats,  # (rows, components)
+    posteriors: Floats,  # (rows, states)
+    weight: Floats,  # (components,) scratch
+    weights: Floats,  # (components,) added to, as are the rest
+    firsts: Floats,  # (features, components) sums of deviations
+    seconds: Floats,  # (features, components) sums of their squares
+    unseen: Floats,  # (features, components) the weight of missing cells
+) -> None:
+    (features, components), states = means.shape, posteriors.shape[1]
+    each = components // states
+    for row in range(len(values)):
+        seen = 0
+        for d in range(features):
+            seen += not np.isnan(values[row, d])
+        if not seen:
+            continue
+        for state in range(states):
+            for m in range(each):
+                weight[state * each + m] = posteriors[row, state]
+        for k in range(components):
+            weight[k] *= shares[row, k]
+            weights[k] += weight[k]
+        for d in range(features):
+            value = values[row, d]
+            if np.isnan(value):
+                for k in range(components):
+                    unseen[d, k] += weight[k]
+            else:
+                for k in range(components):
+                    deviation = value - means[d, k]
+                    firsts[d, k] += weight[k] * deviation
+                    seconds[d, k] += weight[k] * deviation * deviation
+
+
+@kernel
+def _gather(values: Floats, rows: Indices, columns: Indices, cells: Floats) -> int:
+    """Put the columns that a block has first, and copy their cells. Returns how many they are."""
+    seen, unseen = 0, len(columns)
+    for d in range(len(columns)):
+        if np.isnan(values[rows[0], d]):
+            unseen -= 1
+            columns[unseen] = d
+        else:
+            for b in range(len(rows)):
+                cells[seen, b] = values[rows[b], d]
+            columns[seen] = d
+            seen += 1
+    return seen
+
+
+@kernel(fastmath=REORDER_SUMS)
+def _factorise(covariance: Floats, columns: Indices, seen: int, size: int, factor: Floats) -> None:
+    """Cholesky, stopped after the columns seen. Past them stands the conditional covariance."""
+    for i in range(size):
+        for j in range(i + 1):
+            rest = covariance[columns[i], columns[j]]
+            for p in range(min(j, seen)):
+                rest -= factor[i, p] * factor[j, p]
+            if j >= seen:
+                factor[i, j] = rest
+            elif j < i:
+                factor[i, j] = rest / factor[j, j]
+            else:
+                factor[i, j] = np.sqrt(max(rest, 1e-16 * covariance[columns[i], columns[i]]))
+
+
+@kernel(fastmath=REORDER_SUMS)
+def _whiten(mean: Floats, seen: int, size: int, scratch: Scratch) -> None:
+    """Solve factor @ whitened = cells - mean, for `size` rows at once."""
+    columns, factor, cells, whitened = scratch[:4]
+    for i in range(seen):
+        centre, scale = mean[columns[i]], 1 / factor[i, i]
+        for b in range(size):
+            whitened[i, b] = (cells[i, b] - centre) * scale
+        for j in range(0, i, 2):  # two columns at a time halve the stores
+            k = min(j + 1, i - 1)
+            by_j, by_k = factor[i, j] * scale, factor[i, k] * scale if k > j else 0.0
+            for b in range(size):
+                whitened[i, b] -= by_j * whitened[j, b] + by_k * whitened[k, b]
+
+
+@kernel(fastmath=REORDER_SUMS)
+def full_densities(
+    values: Floats,  # (rows, features)
+    blocks: Blocks,
+    means: Floats,  # (components, features)
+    covariances: Floats,  # (components, features, features)
+    scratch: Scratch,
+    densities: Floats,  # (rows, components) zeros
+) -> None:
+    columns, factor, cells, whitened, _, line = scratch
+    for block in range(len(blocks.starts) - 1):
+        rows = blocks.rows[blocks.starts[block] : blocks.starts[block + 1]]
+        seen = _gather(values, rows, columns, cells)
+        for k in range(len(means)):
+            _factorise(covariances[k], columns, seen, seen, factor)
+            _whiten(means[k], seen, len(rows), scratch)
+            log_determinant = 0.0
+            for i in range(seen):
+                log_determinant += _LOG_TAU + 2 * np.log(factor[i, i])
+            for b in range(len(rows)):
+                line[0, b] = log_determinant
+            for i in range(seen):
+                for b in range(len(rows)):
+                    line[0, b] += whitened[i, b] * whitened[i, b]
+            for b in range(len(rows)):
+                densities[rows[b], k] = -0.5 * line[0, b]
+
+
+@kernel(fastmath=REORDER_SUMS)
+def full_moments(
+    values: Floats,  # (rows, features)
+    blocks: Blocks,
+    means: Floats,  # (components, features)
+    covariances: Floats,  # (components, features, features)
+    shares: Floats,  # (rows, components)
+    posteriors: Floats,  # (rows, states)
+    scratch: Scratch,
+    weights: Floats,  # (components,) added to, as are the rest
+    firsts: Floats,  # (components, features) sums of expected deviations
+    seconds: Floats,  # (components, features, features) sums of their expected products
+) -> None:
+    columns, factor, cells, whitened, deviations, line = scratch
+    components, features = means.shape
+    weight, weighted = line[0], line[1]
+    for block in range(len(blocks.starts) - 1):
+        rows = blocks.rows[blocks.starts[block] : blocks.starts[block + 1]]
+        seen, size = _gather(values, rows, columns, cells), len(rows)
+        for k in range(components):
+            state, total = k // (components // posteriors.shape[1]), 0.0
+            for b in range(size):
+                weight[b] = posteriors[rows[b], state] * shares[rows[b], k]
+                total += weight[b]
+            if total == 0:
+                continue
+            weights[k] += total
+            for i in range(seen):
+                centre = means[k, columns[i]]
+                for b in range(size):
+                    deviations[i, b] = cells[i, b] - centre
+            if seen < features:  # regress the missing cells on those seen
+                _factorise(covariances[k], columns, seen, features, factor)
+                _whiten(means[k], seen, size, scratch)
+                for i in range(seen, features):
+                    for b in range(size):
+                        deviations[i, b] = 0.0
+                    for j in range(seen):
+                        slope = factor[i, j]
+                        for b in range(size):
+                            deviations[i, b] += slope * whitened[j, b]
+            for i in range(features):
+                first = 0.0
+                for b in range(size):
+                    weighted[b] = weight[b] * deviations[i, b]
+                    first += weighted[b]
+                firsts[k, columns[i]] += first
+                for j in range(i + 1):
+                    second = total * factor[i, j] if j >= seen else 0.0
+                    for b in range(size):
+                        second += weighted[b] * deviations[j, b]
+                    seconds[k, columns[i], columns[j]] += second
+                    if j < i:
+                        seconds[k, columns[j], columns[i]] += second

@@ -1,0 +1,332 @@
+"""Mixtures of Gaussians over one or more features."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from postagger.basics.arrays import Array, Floats, Ids, Indices
+from postagger.basics.errors import InputError
+from postagger.hmm import checks, distributions
+from postagger.hmm.distributions import NO_COUNTS
+from postagger.hmm.emissions import densities
+from postagger.hmm.emissions.base import Emissions, Scored
+from postagger.hmm.emissions.clusters import cluster, completed, tamed
+from postagger.hmm.emissions.covariances import (
+    chow_liu_tree,
+    floored,
+    on_tree,
+    refit_tree,
+    variance_floor,
+)
+from postagger.lattice.dense import Scores, log_of
+
+COVARIANCES = ("diagonal", "full", "tree")
+
+
+class Moments(NamedTuple):
+    """Weighted sums of deviations from the present means, shaped as `densities` has them."""
+
+    weights: Floats
+    firsts: Floats
+    seconds: Floats
+    unseen: Floats
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class GaussianMixture(Emissions):
+    """A mixture for each state.
+
+    `weights` is (states, components) and `means` (states, components, features). `covariances`
+    holds variances, shaped like the means, or full matrices. With `covariance="tree"` the matrices
+    keep only the dependences along `tree`, which fitting learns. `floor` is each feature's least
+    variance while fitting; by default it is set from the training data.
+    """
+
+    kind = "gaussian-mixture"
+    weights: Floats
+    means: Floats
+    covariances: Floats
+    tree: Indices | None  # (features - 1, 2) parent and child, parents first
+    floor: Floats | None
+
+    def __init__(
+        self,
+        weights: ArrayLike,
+        means: ArrayLike,
+        covariances: ArrayLike,
+        covariance: str | None = None,
+        *,
+        tree: ArrayLike | None = None,
+        floor: ArrayLike | None = None,
+    ) -> None:
+        shares = checks.probabilities("weights", weights, "(states, components)", 2)
+        checks.require_sums_of_one("weights", shares.sum(axis=1))
+        centres = checks.parameter("means", means, "(states, components, features)", 3)
+        features = centres.shape[2]
+        spreads = _checked_covariances(covariances, shares, centres)
+        if covariance not in (None, *(COVARIANCES[:1] if spreads.ndim == 3 else COVARIANCES[1:])):
+            raise InputError(
+                f"covariance is {covariance!r}, but must be 'diagonal' with variances, "
+                "or 'full' or 'tree' with matrices."
+            )
+        if covariance == "tree" and tree is None:
+            matrices = spreads.reshape(-1, features, features)
+            tree = chow_liu_tree(matrices, shares.ravel())
+            spreads = _checked_covariances(
+                on_tree(matrices, tree).reshape(spreads.shape), shares, centres
+            )
+        if floor is not None:
+            floor = checks.parameter("floor", floor, "(features,)", 1)
+            checks.refuse_where(floor <= 0, "floor", floor, "must be positive")
+            if len(floor) != features:
+                raise InputError(f"floor has {len(floor)} values for {features} features.")
+        edges = None if tree is None else _checked_tree(tree, spreads)
+        vars(self).update(
+            weights=shares, means=centres, covariances=spreads, tree=edges, floor=floor
+        )
+
+    @classmethod
+    def blank(
+        cls,
+        states: int,
+        features: int,
+        components: int = 1,
+        covariance: str = "diagonal",
+        floor: ArrayLike | None = None,
+    ) -> Self:
+        """Emissions that give only a shape, for `starting_model`."""
+        for name, count in {
+            "states": states,
+            "features": features,
+            "components": components,
+        }.items():
+            checks.require_count(name, count)
+        ones = np.ones((states, components, features))
+        spreads = ones if covariance == "diagonal" else ones[..., None] * np.eye(features)
+        return cls(ones[..., 0] / components, 0 * ones, spreads, covariance, floor=floor)
+
+    @property
+    def states(self) -> int:
+        return len(self.means)
+
+    @property
+    def components(self) -> int:
+        return int(self.means.shape[1])
+
+    @property
+    def columns(self) -> int:
+        return int(self.means.shape[2])
+
+    @property
+    def covariance(self) -> str:
+        if self.covariances.ndim == 3:
+            return "diagonal"
+        return "full" if self.tree is None else "tree"
+
+    @property
+    def free_parameters(self) -> int:
+        features = self.columns
+        pairs = {"diagonal": 0, "tree": features - 1, "full": features * (features - 1) // 2}
+        each = 2 * features + pairs[self.covariance]
+        return distributions.free_parameters(self.weights) + each * int(
+            np.count_nonzero(self.weights)
+        )
+
+    def score(self, observations: Floats) -> Scored:
+        means, covariances = self._flat()
+        shares, blocks = np.zeros((len(observations), len(means))), None
+        if self.covariance == "diagonal":
+            variances = covariances.T.copy()
+            normalisers = -np.log(2 * np.pi * variances) / 2
+            densities.diagonal_densities(
+                observations, means.T.copy(), 1 / variances, normalisers, shares
+            )
+        else:
+            blocks, scratch = densities.Blocks.of(observations), densities.Scratch.of(self.columns)
+            densities.full_densities(observations, blocks, means, covariances, scratch, shares)
+        if self.components == 1:
+            return Scored(Scores(shares), notes=(None, blocks))
+        table = np.empty((len(observations), self.states))
+        densities.mix(log_of(self.weights), shares, table)
+        return Scored(Scores(table), notes=(shares, blocks))
+
+    def statistics(
+        self, observations: Floats, scored: Scored, posteriors: Array, totals: Moments | None
+    ) -> Moments:
+        (shares, blocks), (means, covariances) = scored.notes, self._flat()
+        posteriors = posteriors.astype(np.float64, copy=False)
+        if shares is None:
+            shares = np.ones(posteriors.shape)
+        if self.covariance == "diagonal":
+            totals = totals or Moments(np.zeros(len(means)), *np.zeros((3, *means.T.shape)))
+            scratch = np.empty(len(means))
+            densities.diagonal_moments(
+                observations, means.T.copy(), shares, posteriors, scratch, *totals
+            )
+        else:
+            shapes = len(means), means.shape, covariances.shape, 0
+            totals = totals or Moments(*map(np.zeros, shapes))
+            room = densities.Scratch.of(self.columns)
+            densities.full_moments(
+                observations, blocks, means, covariances, shares, posteriors, room, *totals[:3]
+            )
+        return totals
+
+    def reestimate(self, totals: Moments, smoothing: float) -> Self:
+        (means, old), tree, floor = self._flat(), self.tree, self._floor
+        if self.covariance == "diagonal":
+            seen = (totals.weights - totals.unseen).T
+            counted = seen > NO_COUNTS * totals.weights.clip(1)[:, None]
+            seen = np.where(counted, seen, np.inf)
+            shifts = totals.firsts.T / seen
+            new = np.where(counted, np.maximum(totals.seconds.T / seen - shifts**2, floor), old)
+        else:
+            seen = np.where(totals.weights > NO_COUNTS, totals.weights, np.inf)[:, None]
+            shifts = totals.firsts / seen
+            scatter = totals.seconds / seen[:, None] - shifts[:, :, None] * shifts[:, None, :]
+            scatter = np.where(np.isfinite(seen[:, None]), scatter, old)
+            if tree is None:
+                new = floored(scatter, floor)
+            else:
+                new, tree = refit_tree(scatter, totals.weights, floor, old, tree)
+        counts = totals.weights.reshape(self.weights.shape)
+        weights = distributions.reestimated(self.weights, counts, smoothing)
+        return self._with(weights, means + shifts, new, tree, floor)
+
+    def sample(self, states: Ids, random: np.random.Generator) -> Floats:
+        means, covariances = self._flat()
+        chosen = states * self.components + distributions.draw(self.weights, states, random)
+        noise = random.standard_normal((len(states), self.columns))
+        if self.covariance == "diagonal":
+            noise *= np.sqrt(covariances)[chosen]
+        else:
+            for component, factor in enumerate(np.linalg.cholesky(covariances)):
+                noise[chosen == component] @= factor.T
+        noise += means[chosen]
+        return noise
+
+    def log_prior(self, smoothing: float) -> float:
+        return smoothing * distributions.sum_of_logs(self.weights)
+
+    def prepared(self, observations: Floats) -> Self:
+        names = [f"{column}" for column in range(self.columns)]
+        floor = variance_floors(observations, names) if self.floor is None else self.floor
+        means, covariances = self._flat()
+        if self.covariance == "diagonal":
+            covariances = np.maximum(covariances, floor)
+        elif self.tree is None:
+            covariances = floored(covariances, floor)
+        else:
+            covariances = on_tree(floored(covariances, floor), self.tree)
+        return self._with(self.weights, means, covariances, self.tree, floor)
+
+    def guess(self, observations: Floats, groups: Ids, random: np.random.Generator) -> Self:
+        floor = self.prepared(observations)._floor
+        groups = completed(groups, observations, self.states, random)
+        tame, present = tamed(observations), ~np.isnan(observations).all(axis=1)
+        means, variances = np.empty((2, *self.means.shape))
+        counts = np.ones(self.weights.shape)
+        for state in range(self.states):
+            chosen, own = (groups == state) & present, tame
+            if chosen.any():
+                cells = observations[chosen]
+                own = np.where(np.isnan(cells).all(axis=0), tame[chosen], tamed(cells))
+            variances[state] = np.maximum(own.var(axis=0), floor)
+            means[state] = own[random.integers(len(own), size=self.components)]
+            members = cluster(own, self.components, random)
+            for component in np.unique(members):
+                means[state, component] = own[members == component].mean(axis=0)
+                counts[state, component] += np.count_nonzero(members == component)
+        spreads = (
+            variances
+            if self.covariance == "diagonal"
+            else variances[..., None] * np.eye(self.columns)
+        )
+        weights = distributions.reestimated(self.weights, counts * (self.weights > 0), 0)
+        return self._with(weights, means, spreads, self.tree, floor)
+
+    def arguments(self) -> dict[str, Any]:
+        return {name: array for name, array in vars(self).items() if array is not None}
+
+    def summary(self, names: Sequence[str]) -> list[str]:
+        size = "one Gaussian" if self.components == 1 else f"{self.components} Gaussians"
+        lines = [f"{', '.join(names)}: {size} a state, {self.covariance} covariance"]
+        if self.tree is not None and len(self.tree):
+            edges = (f"{names[parent]} - {names[child]}" for parent, child in self.tree)
+            lines.append(f"dependence tree: {', '.join(edges)}")
+        return lines
+
+    @property
+    def _floor(self) -> Floats:
+        if self.floor is None:
+            raise InputError("These emissions have no variance floor yet. Call `prepared` first.")
+        return self.floor
+
+    def _flat(self) -> tuple[Floats, Floats]:
+        """Writable means and covariances, with one axis for the components of all states."""
+        covariances = self.covariances.reshape(-1, *self.covariances.shape[2:])
+        return self.means.reshape(-1, self.columns).copy(), covariances.copy()
+
+    def _with(
+        self,
+        weights: Floats,
+        means: Floats,
+        covariances: Floats,
+        tree: Indices | None,
+        floor: Floats,
+    ) -> Self:
+        means, covariances = (
+            means.reshape(self.means.shape),
+            covariances.reshape(self.covariances.shape),
+        )
+        return type(self)(weights, means, covariances, tree=tree, floor=floor)
+
+
+def variance_floors(observations: Floats, names: Sequence[str]) -> Floats:
+    """Each column's least variance. A constant column is named, and gets 1 in every state."""
+    floors = np.array([variance_floor(cells) for cells in observations.T])
+    for column in np.flatnonzero(floors == 0):
+        logging.getLogger("postagger").warning(
+            "Column %s is constant, so it says nothing about the states.", names[column]
+        )
+    return np.where(floors > 0, floors, 1.0)
+
+
+def _checked_covariances(covariances: ArrayLike, weights: Floats, means: Floats) -> Floats:
+    layout = "like the means, or (states, components, features, features)"
+    array = checks.parameter("covariances", covariances, layout, 3, 4)
+    if weights.shape != means.shape[:2] or array.shape not in (
+        means.shape,
+        (*means.shape, means.shape[2]),
+    ):
+        raise InputError(
+            f"weights {weights.shape}, means {means.shape} and covariances {array.shape} do not fit "
+            "each other. All begin with (states, components)."
+        )
+    variances = array if array.ndim == 3 else np.diagonal(array, axis1=2, axis2=3)
+    checks.refuse_where(variances < 1e-300, "variances", variances, "must be positive")
+    if array.ndim == 4:
+        deviations = np.sqrt(variances)
+        correlations = array / deviations[..., None] / deviations[..., None, :]
+        lopsided = abs(correlations - correlations.mT) > 1e-6
+        checks.refuse_where(lopsided, "covariances", array, "the matrix must be symmetric")
+        for place in np.argwhere(np.linalg.eigvalsh(correlations)[..., 0] < 1e-15)[:1]:
+            raise InputError(f"covariances{place.tolist()} is not positive definite.")
+    return array
+
+
+def _checked_tree(tree: ArrayLike, covariances: Floats) -> Indices:
+    edges, features = np.array(tree, np.int64).reshape(-1, 2), covariances.shape[2]
+    nodes = [*edges[:1, 0].tolist(), *edges[:, 1].tolist()] or [0]
+    if (
+        covariances.ndim != 4
+        or sorted(nodes) != list(range(features))
+        or any(parent not in nodes[: edge + 1] for edge, parent in enumerate(edges[:, 0].tolist()))
+    ):
+        raise InputError("tree needs matrices, and (parent, child) pairs that span the features.")
+    edges.flags.writeable = False
+    return edges

@@ -1,0 +1,76 @@
+"""From a model's parts and checked sequences to lattices, in batches of bounded size."""
+
+from typing import NoReturn
+
+import numpy as np
+
+from postagger.basics.arrays import Floats
+from postagger.hmm.emissions.base import Emissions, Scored
+from postagger.hmm.sequences import UNKNOWN, Data, ImpossibleSequenceError
+from postagger.lattice import dense
+from postagger.lattice.dense import Chain, Lattice, Scores
+
+BATCH_CELLS = 1 << 20  # steps times states times components
+_LEAST_BATCH_STEPS = 1 << 12  # fewer would leave the matrix products too thin
+
+
+def batch_steps(emissions: Emissions) -> int:
+    return max(BATCH_CELLS // (emissions.states * emissions.components), _LEAST_BATCH_STEPS)
+
+
+def lattice_of(chain: Chain, scored: Scored, data: Data) -> Lattice:
+    if data.states is None:
+        return Lattice(chain, scored.scores, data.starts, scored.rows, data.gaps)
+    known = data.states[:, None]
+    allowed = (known == UNKNOWN) | (known == np.arange(len(chain.log_start)))
+    clamped = Scores(np.where(allowed, scored.by_step(), -np.inf))
+    return Lattice(chain, clamped, data.starts, None, data.gaps)
+
+
+def log_likelihoods(chain: Chain, emissions: Emissions, data: Data) -> Floats:
+    """Of each sequence, holding the scores of no more than a batch of steps at a time."""
+    limit, results = batch_steps(emissions), []
+    for batch in data.runs(limit):
+        if len(batch.values) > limit:
+            results.append(np.array([_log_likelihood_in_pieces(chain, emissions, batch, limit)]))
+        else:
+            lattice = lattice_of(chain, emissions.score(batch.observations), batch)
+            results.append(dense.log_likelihoods(lattice))
+    return results[0] if len(results) == 1 else np.concatenate(results)
+
+
+def _log_likelihood_in_pieces(chain: Chain, emissions: Emissions, data: Data, limit: int) -> float:
+    """Each piece runs on into the next one's first step, unobserved, and so gives its start."""
+    nothing = emissions.encode(np.full((1, emissions.columns), np.nan), str)
+    log_start, total, steps = chain.log_start, 0.0, len(data.values)
+    for first in range(0, steps, limit):
+        end = min(first + limit + 1, steps)
+        piece = data.take(slice(first, end), np.array([0, end - first]), np.zeros(1, np.int64))
+        if first + limit >= steps:
+            last = lattice_of(
+                chain.between(log_start, chain.log_end), emissions.score(piece.observations), piece
+            )
+            return total + float(dense.log_likelihoods(last)[0])
+        scored = emissions.score(np.concatenate([piece.observations[:-1], nothing]))
+        log_start = dense.last_log_alpha(lattice_of(chain.between(log_start), scored, piece))
+        total += (top := float(log_start.max()))
+        if top == -np.inf:
+            break
+        log_start -= top
+    return -np.inf
+
+
+def refuse_impossible(chain: Chain, emissions: Emissions, data: Data, results: Floats) -> None:
+    """Raise, naming the first step that no path reaches, if a sequence's result is -inf."""
+    if results.min(initial=0) == -np.inf:
+        _refuse(chain, emissions, data, int(results.argmin()))
+
+
+def _refuse(chain: Chain, emissions: Emissions, data: Data, sequence: int) -> NoReturn:
+    first, end = data.starts[sequence : sequence + 2]
+    alone = data.take(slice(first, end), np.array([0, end - first]), np.zeros(1, np.int64))
+    lattice = lattice_of(chain, emissions.score(alone.observations), alone)
+    reached = int(dense.filtered(lattice).any(axis=1).sum())
+    number = sequence if data.numbers is None else int(data.numbers[sequence])
+    at_end = reached == lattice.steps
+    raise ImpossibleSequenceError(number, reached - at_end, at_end)

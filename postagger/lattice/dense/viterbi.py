@@ -1,0 +1,132 @@
+"""The best path through each sequence.
+
+The way forward keeps only the best scores, since a plain maximum is vectorised and an argmax is
+not. After each block of steps the predecessors are found again, for the surviving paths alone,
+which as a rule merge into one within a few steps.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from postagger.basics.arrays import Array, Floats, Ids, Indices
+from postagger.basics.jit import kernel
+from postagger.lattice.dense.lattice import Lattice
+
+_BLOCK_STEPS = 1024
+_DRIFT = 1e6  # scores are brought back to 0 before they grow large enough to lose precision
+
+
+class BestPaths(NamedTuple):
+    states: Ids  # (steps,) arbitrary in an impossible sequence
+    log_probabilities: Floats  # (sequences,) -inf for an impossible one
+
+
+def best_paths(lattice: Lattice) -> BestPaths:
+    chain, states = lattice.chain, lattice.states
+    longest = int(lattice.lengths.max(initial=0))
+    paths = BestPaths(np.empty(lattice.steps, np.int32), np.zeros(len(lattice.lengths)))
+    _viterbi(
+        chain.log_start,
+        lattice.moves.log_weights(chain.log_transitions, best_path=True),
+        chain.log_end,
+        lattice.scores.exact,
+        lattice.rows,
+        lattice.moves.kinds,
+        lattice.sequence_starts,
+        np.empty((min(longest, _BLOCK_STEPS) + 1, states)),
+        np.empty((longest, states), np.int16),
+        np.empty((3, states), np.int64),
+        *paths,
+    )
+    return paths
+
+
+@kernel(inline="always")
+def _greater(a: float, b: float) -> float:
+    return a if a > b else b  # unlike max(), this is one instruction
+
+
+@kernel
+def _viterbi(
+    log_start: Floats,  # (states,)
+    log_moves: Floats,  # (kinds, states, states)
+    log_end: Floats,  # (states,)
+    scores: Floats,  # (rows, states)
+    rows: Ids,  # (steps,) into scores
+    kinds: Ids,  # (steps,) into log_moves; empty if all are 0
+    sequence_starts: Indices,
+    best: Floats,  # (block + 1, states) scratch; row 0 is the step before the block
+    came_from: Array,  # (longest, states) scratch
+    survivors: Indices,  # (3, states) scratch: lists for odd and even steps, and when last listed
+    path: Ids,
+    log_probabilities: Floats,
+) -> None:
+    states, block = len(log_start), len(best) - 1
+    for j in range(states):
+        survivors[2, j] = -1
+    for sequence in range(len(log_probabilities)):
+        first, end = sequence_starts[sequence], sequence_starts[sequence + 1]
+        offset, state = 0.0, 0
+        for begin in range(first, end, max(block, 1)):
+            size = min(block, end - begin)
+            for now in range(1, size + 1):
+                step = begin + now - 1
+                row, kind = rows[step], kinds[step] if len(kinds) else 0
+                if step == first:
+                    for j in range(states):
+                        best[now, j] = log_start[j]
+                else:
+                    for j in range(states):
+                        best[now, j] = best[now - 1, 0] + log_moves[kind, 0, j]
+                    for i in range(1, states - 3, 4):
+                        a, b = best[now - 1, i], best[now - 1, i + 1]
+                        c, d = best[now - 1, i + 2], best[now - 1, i + 3]
+                        for j in range(states):
+                            ab = _greater(a + log_moves[kind, i, j], b + log_moves[kind, i + 1, j])
+                            cd = _greater(
+                                c + log_moves[kind, i + 2, j], d + log_moves[kind, i + 3, j]
+                            )
+                            best[now, j] = _greater(best[now, j], _greater(ab, cd))
+                    for i in range(states - (states - 1) % 4, states):
+                        a = best[now - 1, i]
+                        for j in range(states):
+                            best[now, j] = _greater(best[now, j], a + log_moves[kind, i, j])
+                top = -np.inf
+                for j in range(states):
+                    best[now, j] += scores[row, j]
+                    top = _greater(top, best[now, j])
+                if _DRIFT < abs(top) < np.inf:
+                    offset += top
+                    for j in range(states):
+                        best[now, j] -= top
+
+            alive = states
+            for j in range(states):
+                survivors[size & 1, j] = j
+            if begin + size == end:
+                for j in range(states):
+                    if best[size, j] + log_end[j] > best[size, state] + log_end[state]:
+                        state = j
+                log_probabilities[sequence] = offset + best[size, state] + log_end[state]
+                alive, survivors[size & 1, 0] = 1, state
+            for now in range(size, 1 if begin == first else 0, -1):
+                step, found = begin + now - 1, 0
+                kind = kinds[step] if len(kinds) else 0
+                for survivor in range(alive):
+                    j, source, top = survivors[now & 1, survivor], 0, -np.inf
+                    for i in range(states):
+                        through = best[now - 1, i] + log_moves[kind, i, j]
+                        source = i if through >= top else source
+                        top = _greater(through, top)
+                    came_from[step - first, j] = source
+                    if survivors[2, source] != step:
+                        survivors[2, source], survivors[~now & 1, found] = step, source
+                        found += 1
+                alive = found
+            for j in range(states):
+                best[0, j] = best[size, j]
+
+        for step in range(end - 1, first - 1, -1):
+            path[step] = state
+            state = came_from[step - first, state] if step > first else 0
