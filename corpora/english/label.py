@@ -1,17 +1,14 @@
 """Label sentences with the teacher, a shard at a time. A rerun skips the shards that are done."""
 
+import tempfile
 from pathlib import Path
 
 import click
+import ctranslate2
 import numpy as np
 import torch
-from teacher import Words, batches_by_length, word_logits
-from transformers import (
-    AutoModelForTokenClassification,
-    AutoTokenizer,
-    PreTrainedModel,
-    PreTrainedTokenizerBase,
-)
+from teacher import Words, batches_by_length, first_subwords
+from transformers import AutoModel, AutoModelForTokenClassification, AutoTokenizer
 
 from postagger.basics.arrays import starts_of, take_rows
 from postagger.basics.files import atomic_write
@@ -19,40 +16,31 @@ from postagger.basics.files import atomic_write
 SHARD_SENTENCES, TOP_LABELS = 2000, 4
 
 
-class Rescaled(torch.nn.Module):
-    """A linear layer whose outlying inputs are shrunk, and their weights grown, before rounding.
+class Teacher:
+    """The teacher with its encoder in 8 bits, which is twice as fast on a processor.
 
-    Without this a few huge activations take the whole 8-bit range (Xiao et al.'s SmoothQuant).
+    CTranslate2 scales each subword apart. Torch's dynamic quantisation does not, and lost half a
+    point on the dev file.
     """
 
-    def __init__(self, linear: torch.nn.Linear, input_peaks: torch.Tensor) -> None:
-        super().__init__()
-        self.shrink = (linear.weight.abs().amax(0) / input_peaks.clamp(min=1e-2)).sqrt()
-        linear.weight /= self.shrink
-        self.linear = linear
+    def __init__(self, folder: str) -> None:
+        model = AutoModelForTokenClassification.from_pretrained(folder)
+        self.tags = [model.config.id2label[label] for label in range(model.config.num_labels)]
+        self._classifier = model.classifier.requires_grad_(False)
+        self._subwords = AutoTokenizer.from_pretrained(folder)
+        with tempfile.TemporaryDirectory() as scratch:
+            AutoModel.from_pretrained(folder).save_pretrained(scratch)
+            self._subwords.save_pretrained(scratch)
+            converted = ctranslate2.converters.TransformersConverter(scratch).convert(
+                f"{scratch}/8"
+            )
+            # A process for each core is faster than threads.
+            self._encoder = ctranslate2.Encoder(converted, compute_type="int8", intra_threads=1)
 
-    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
-        return self.linear(inputs * self.shrink)
-
-
-def in_eight_bits(
-    model: PreTrainedModel, subwords: PreTrainedTokenizerBase, sample: list[Words]
-) -> None:
-    """Make the encoder twice as fast on a processor."""
-    encoder, peaks = model.base_model.encoder, {}
-    linears = {name: m for name, m in encoder.named_modules() if isinstance(m, torch.nn.Linear)}
-    hooks = [
-        linear.register_forward_pre_hook(
-            lambda layer, inputs: peaks.update({layer: inputs[0].abs().amax((0, 1))})
-        )
-        for linear in linears.values()
-    ]
-    word_logits(model, subwords, sample)
-    for hook, (name, linear) in zip(hooks, linears.items(), strict=True):
-        hook.remove()
-        encoder.set_submodule(name, Rescaled(linear, peaks[linear]))
-    by_channel = {torch.nn.Linear: torch.ao.quantization.per_channel_dynamic_qconfig}
-    torch.ao.quantization.quantize_dynamic(encoder, by_channel, inplace=True)
+    def probabilities(self, sentences: list[Words]) -> torch.Tensor:
+        encoded = self._subwords(sentences, is_split_into_words=True)
+        states = np.asarray(self._encoder.forward_batch(encoded.input_ids).last_hidden_state)
+        return self._classifier(torch.tensor(states[first_subwords(encoded, sentences)])).softmax(1)
 
 
 @click.command(help=__doc__)
@@ -64,13 +52,9 @@ def in_eight_bits(
 def main(
     teacher: str, queue: Path, output: Path, shards: int | None, part: tuple[int, int]
 ) -> None:
-    torch.set_num_threads(1)  # a process for each core is faster than threads
-    torch.set_grad_enabled(False)
+    torch.set_num_threads(1)
     lines = [line.split("\t")[1] for line in queue.read_text("utf-8").rstrip("\n").split("\n")]
-    subwords = AutoTokenizer.from_pretrained(teacher)
-    model = AutoModelForTokenClassification.from_pretrained(teacher).eval()
-    in_eight_bits(model, subwords, [line.split(" ") for line in lines[:40]])
-    tags = [model.config.id2label[label] for label in range(model.config.num_labels)]
+    model = Teacher(teacher)
     output.mkdir(parents=True, exist_ok=True)
 
     for first in range(0, len(lines), SHARD_SENTENCES)[part[0] : shards : part[1]]:
@@ -82,14 +66,13 @@ def main(
         starts = starts_of(list(map(len, sentences)))
         labels = np.empty((starts[-1], TOP_LABELS), np.uint8)
         shares = np.empty((starts[-1], TOP_LABELS), np.float16)
-        for batch in batches_by_length(sentences, 500):
-            logits = word_logits(model, subwords, [sentences[number] for number in batch])
-            top = logits.softmax(1).topk(TOP_LABELS)
+        for batch in batches_by_length(sentences, 400):
+            top = model.probabilities([sentences[number] for number in batch]).topk(TOP_LABELS)
             words, _ = take_rows(starts, np.array(batch))
             labels[words], shares[words] = top.indices, top.values
         with atomic_write(path) as file:
             text = np.frombuffer("\n".join(shard).encode(), np.uint8)
-            np.savez(file, text=text, labels=labels, shares=shares, tags=tags)
+            np.savez(file, text=text, labels=labels, shares=shares, tags=model.tags)
         print(f"{path}: {starts[-1]:,} words", flush=True)
 
 

@@ -10,6 +10,7 @@ from tqdm import tqdm
 from transformers import (
     AutoModelForTokenClassification,
     AutoTokenizer,
+    BatchEncoding,
     PreTrainedModel,
     PreTrainedTokenizerBase,
     get_linear_schedule_with_warmup,
@@ -38,6 +39,18 @@ def batches_by_length(sentences: Sequence[Words], words_per_batch: int) -> Itera
         yield batch
 
 
+def first_subwords(
+    encoded: BatchEncoding, sentences: Sequence[Words]
+) -> tuple[list[int], list[int]]:
+    """The row and column of each word's first subword."""
+    rows = [row for row, words in enumerate(sentences) for _ in words]
+    return rows, [
+        encoded.word_to_tokens(row, position).start
+        for row, words in enumerate(sentences)
+        for position in range(len(words))
+    ]
+
+
 def word_logits(
     model: PreTrainedModel, subwords: PreTrainedTokenizerBase, sentences: Sequence[Words]
 ) -> torch.Tensor:
@@ -48,13 +61,7 @@ def word_logits(
         padding=True,
         return_tensors="pt",
     )
-    places = [
-        (row, encoded.word_to_tokens(row, position).start)
-        for row, words in enumerate(sentences)
-        for position in range(len(words))
-    ]
-    rows, columns = torch.tensor(places).T
-    return model(**encoded).logits[rows, columns]
+    return model(**encoded).logits[first_subwords(encoded, sentences)]
 
 
 def accuracy(
