@@ -179,11 +179,16 @@ class HMM:
         file.require_kind(KIND, wanted="a general HMM")
         return cls.from_file(file)
 
-    def to_file(self, kind: str = KIND, fields: Mapping[str, Any] | None = None) -> ModelFile:
-        """Models that are built on an HMM give their own kind, and fields of their own."""
-        own_fields, arrays = storage.to_data(self.emissions)
-        arrays |= {"start": self.start, "moves": self.moves}
-        return ModelFile(kind, {**own_fields, **(fields or {})}, arrays)
+    def to_file(
+        self,
+        kind: str = KIND,
+        fields: Mapping[str, Any] | None = None,
+        arrays: Mapping[str, Array] | None = None,
+    ) -> ModelFile:
+        """A model that is built on an HMM gives its own kind, and adds fields and arrays."""
+        own_fields, own_arrays = storage.to_data(self.emissions)
+        own_arrays |= {"start": self.start, "moves": self.moves}
+        return ModelFile(kind, {**own_fields, **(fields or {})}, {**own_arrays, **(arrays or {})})
 
     @classmethod
     def from_file(cls, file: ModelFile) -> "HMM":

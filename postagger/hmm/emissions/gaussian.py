@@ -304,8 +304,8 @@ def _checked_covariances(covariances: ArrayLike, weights: Floats, means: Floats)
         (*means.shape, means.shape[2]),
     ):
         raise InputError(
-            f"weights {weights.shape}, means {means.shape} and covariances {array.shape} do not fit "
-            "each other. All begin with (states, components)."
+            f"weights {weights.shape}, means {means.shape} and covariances {array.shape} "
+            "do not fit each other. All begin with (states, components)."
         )
     variances = array if array.ndim == 3 else np.diagonal(array, axis1=2, axis2=3)
     checks.refuse_where(variances < 1e-300, "variances", variances, "must be positive")

@@ -1,0 +1,149 @@
+"""`postagger text`"""
+
+import sys
+from collections.abc import Iterator
+
+import click
+
+from postagger.cli import options
+
+_temperature = click.option(
+    "--temperature",
+    type=float,
+    default=1.0,
+    show_default=True,
+    help="Below 1 favours likely words; above 1, unlikely ones.",
+)
+_seed = click.option(
+    "--seed",
+    type=click.IntRange(min=0),
+    help="The same seed gives the same result. [default: a new one each time]",
+)
+
+
+@click.group()
+def command() -> None:
+    """Learn a text's style with a hidden Markov model, then generate or continue it.
+
+    \b
+    Example:
+      postagger text fit book.txt -o book.model
+      postagger text generate book.model
+    """
+
+
+@command.command()
+@click.argument("book")
+@click.option("-o", "--output", required=True, metavar="MODEL", help="Where to save the model.")
+@click.option("--states", type=int, default=75, show_default=True, help="Hidden states.")
+@click.option("--iterations", type=int, default=200, show_default=True, help="At most this many.")
+@click.option("--max-words", type=int, metavar="N", help="Learn from the first N words only.")
+@click.option("--plot", metavar="FILE", help="Draw held-out perplexity to a .png, .svg or .pdf.")
+@options.language
+@options.encoding
+@options.seed
+def fit(
+    book: str,
+    output: str,
+    states: int,
+    iterations: int,
+    max_words: int | None,
+    plot: str | None,
+    language: str | None,
+    encoding: str,
+    seed: int,
+) -> None:
+    """Learn from a text file by Baum-Welch, until held-out perplexity stops improving.
+
+    \b
+    Example:
+      postagger text fit book.txt -o book.model --states 75 --plot curve.png
+    """
+    from postagger.basics.files import check_output
+    from postagger.basics.plots import check_plot
+    from postagger.textmodel import fit_file
+
+    check_output(output, book)
+    if plot:
+        check_plot(plot, book)
+    model = fit_file(
+        book,
+        states,
+        iterations,
+        max_words=max_words,
+        language=language or "en",
+        encoding=encoding,
+        seed=seed,
+        progress=True,
+    )
+    model.save(output)
+    click.echo("\n".join(model.training.summary()))
+    if plot:
+        model.training.plot(plot)
+
+
+@command.command()
+@click.argument("model")
+@click.option("--words", type=int, default=50, show_default=True, help="How many words to write.")
+@_temperature
+@_seed
+def generate(model: str, words: int, temperature: float, seed: int | None) -> None:
+    """Write new text.
+
+    \b
+    Example:
+      postagger text generate book.model --words 50 --seed 1
+    """
+    from postagger.textmodel import TextModel
+
+    click.echo(TextModel.load(model).generate(words, temperature=temperature, seed=seed))
+
+
+@command.command("continue")
+@click.argument("model")
+@click.argument("prompt", required=False)
+@click.option("--words", type=int, default=30, show_default=True, help="How many words to write.")
+@click.option("--viterbi", is_flag=True, help="Go on from the last state of the best path.")
+@click.option("--top", type=int, metavar="N", help="List the N likeliest next words instead.")
+@_temperature
+@_seed
+def continue_(
+    model: str,
+    prompt: str | None,
+    words: int,
+    viterbi: bool,
+    top: int | None,
+    temperature: float,
+    seed: int | None,
+) -> None:
+    """Go on from a prompt. With none, take prompts from standard input, one a line.
+
+    \b
+    Example:
+      postagger text continue book.model "The creature" --words 30
+    """
+    from postagger.textmodel import TextModel
+
+    loaded = TextModel.load(model)
+    for each in _prompts() if prompt is None else [prompt]:
+        if top is None:
+            click.echo(
+                loaded.continue_text(
+                    each, words, viterbi=viterbi, temperature=temperature, seed=seed
+                )
+            )
+        else:
+            for word, probability in loaded.next_words(each, top, viterbi=viterbi):
+                click.echo(f"{word}\t{probability:.4g}")
+
+
+def _prompts() -> Iterator[str]:
+    if not sys.stdin.isatty():
+        yield from filter(str.strip, sys.stdin)
+        return
+    click.echo("Type the start of a text. An empty line ends.", err=True)
+    while True:
+        click.echo("> ", nl=False, err=True)
+        if not (line := sys.stdin.readline().strip()):
+            return
+        yield line

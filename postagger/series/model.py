@@ -1,0 +1,204 @@
+"""A model fitted to a table: decoding, forecasting and its file."""
+
+import logging
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from postagger.basics.arrays import Array, Floats, Ids, objects
+from postagger.basics.errors import InputError
+from postagger.basics.files import PathLike
+from postagger.basics.modelfile import ModelFile
+from postagger.hmm import HMM, GaussianMixture, Poisson, Product
+from postagger.hmm.checks import require_count
+from postagger.series.cells import name_of
+from postagger.series.coding import Coding
+from postagger.series.dates import as_dates
+from postagger.series.options import Options
+from postagger.series.plots import draw_timeline
+from postagger.series.rows import Rows
+from postagger.series.tables import Source, plain_name
+
+KIND = "series"
+MOST_DAYS_AHEAD = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class SeriesModel:
+    """An HMM over a table's standardised columns.
+
+    Its methods take the `Options` that say how to read a table. `subject`, `time` and `label`
+    default to the columns of the training table; "" means that there is no such column.
+    """
+
+    hmm: HMM
+    coding: Coding
+    roles: dict[str, Any]  # the training table's columns, as `Options` names them
+    history: list[float]  # of the fit
+    converged: bool
+
+    @property
+    def states(self) -> list[str]:
+        return self.coding.states
+
+    def decode(self, table: Source, **options: Any) -> pd.DataFrame:
+        """The rows in their order, with the Viterbi `state`, and a column `p_NAME` for each state.
+
+        Labels in the table play no part.
+        """
+        return self.decoded(self.read(table, **options))
+
+    def forecast(self, table: Source, days: int = 7, **options: Any) -> pd.DataFrame:
+        """For each subject, the states' probabilities on the days after its last row.
+
+        Past labels are used only if `label` names their column.
+        """
+        require_count("days", days, most=MOST_DAYS_AHEAD)
+        rows = self.read(table, **{**options, "label": options.get("label") or ""})
+        rows.refuse_other_labels(self.states, "is not a state of the model.")
+        filtered = self.hmm.filter_many(self.coding.sequences(rows, labelled=True))
+        ahead = [np.array([subject[-1] for subject in filtered])]
+        for _ in range(days):
+            ahead.append(ahead[-1] @ self.hmm.transitions)
+        probabilities = np.stack(ahead[1:], axis=1).reshape(-1, self.hmm.states)
+
+        lasts = (rows.starts[1:] - 1).repeat(days)
+        steps = np.tile(np.arange(1, days + 1), len(filtered))
+        times, columns = rows.times[lasts] + steps, {}
+        if rows.options.subject:
+            subjects = rows.table.column(rows.options.subject)
+            columns[rows.options.subject] = subjects.to_numpy()[rows.places[lasts]]
+        if rows.options.time:
+            columns[rows.options.time] = as_dates(times) if rows.are_dates else times
+        frame = pd.DataFrame(columns, index=pd.RangeIndex(len(steps)))
+        added = self._columns(probabilities.argmax(axis=1), probabilities)
+        return _beside(frame, {"days_ahead": steps, **added})
+
+    def plot(self, table: Source, path: PathLike, of: str | None = None, **options: Any) -> None:
+        """Draw the timeline of the subject `of`, by default the table's first."""
+        self.draw(self.read(table, **options), path, of)
+
+    def read(self, table: Source, **options: Any) -> Rows:
+        given = {name: value for name, value in options.items() if value is not None}
+        rows = Rows.read(table, Options(**self.roles | given), label_needed="label" in given)
+        for role in ("features", "counts", "categorical"):
+            if len(getattr(rows.options, role)) != len(self.roles[role]):
+                own = ", ".join(self.roles[role]) or "none"
+                raise InputError(f"--{role} does not fit the model, which has: {own}.")
+        self.coding.warn_of_new_categories(rows)
+        return rows
+
+    def infer(self, rows: Rows) -> tuple[Ids, Floats]:
+        """The best path's states, and each row's posteriors."""
+        sequences = self.coding.sequences(rows)
+        states = np.concatenate([path for path, _ in self.hmm.viterbi_many(sequences)])
+        return states, np.concatenate(self.hmm.posteriors_many(sequences))
+
+    def decoded(self, rows: Rows) -> pd.DataFrame:
+        states, posteriors = self.infer(rows)
+        as_given = rows.places.argsort()
+        return _beside(rows.table.frame, self._columns(states[as_given], posteriors[as_given]))
+
+    def draw(self, rows: Rows, path: PathLike, of: str | None = None) -> None:
+        subject = rows.subjects[rows.places.argmin()] if of is None else str(of)
+        own = rows.take(rows.subjects == subject)
+        if not len(own):
+            raise InputError(
+                f"{rows.table.name}: there is no subject {subject!r}. One is {rows.subjects[0]!r}."
+            )
+        draw_timeline(path, own, self.states, *self.infer(own))
+
+    def summary(self) -> list[str]:
+        ending = "converged" if self.converged else "stopped at the iteration limit"
+        return [
+            f"A model of a table, with {len(self.states)} states: {', '.join(self.states)}",
+            *self.hmm.emissions.summary(Options(**self.roles).data_columns),
+            f"The fit {ending} after {len(self.history)} iterations",
+        ]
+
+    def state_table(self) -> pd.DataFrame:
+        """For each state: the features' and counts' means in the table's units, and its moves."""
+        emissions, columns = self.hmm.emissions, {}
+        assert isinstance(emissions, Product)
+        for part in emissions.parts:
+            if isinstance(part, GaussianMixture):
+                means = np.einsum("sm,smf->sf", part.weights, part.means)
+                means = means * self.coding.deviations + self.coding.means
+                columns |= dict(zip(self.roles["features"], means.T, strict=True))
+            elif isinstance(part, Poisson):
+                columns |= dict(zip(self.roles["counts"], part.rates.T, strict=True))
+        columns |= {f"to {name}": self.hmm.transitions[:, j] for j, name in enumerate(self.states)}
+        return pd.DataFrame(columns, index=self.states).rename_axis(columns="state")
+
+    def save(self, path: PathLike) -> None:
+        fields = {
+            "roles": self.roles,
+            "states": self.states,
+            "categories": self.coding.categories,
+            "history": self.history,
+            "converged": self.converged,
+        }
+        arrays = {"means": self.coding.means, "deviations": self.coding.deviations}
+        self.hmm.to_file(KIND, fields, arrays).save(path)
+
+    @classmethod
+    def load(cls, path: PathLike) -> "SeriesModel":
+        return cls.from_file(ModelFile.read(path))
+
+    @classmethod
+    def from_file(cls, file: ModelFile) -> "SeriesModel":
+        file.require_kind(KIND, wanted="a model from `postagger series fit`")
+        with file.checking():
+            fields, hmm = file.fields, HMM.from_file(file)
+            options = Options(**fields["roles"])
+            coding = Coding(
+                list(map(str, fields["states"])),
+                *(
+                    file.array(name, float, len(options.features))
+                    for name in ("means", "deviations")
+                ),
+                [list(map(str, names)) for names in fields["categories"]],
+            )
+            if (
+                not isinstance(hmm.emissions, Product)
+                or hmm.emissions.columns != len(options.data_columns)
+                or len(set(coding.states)) != hmm.states
+                or len(coding.categories) != len(options.categorical)
+                or not coding.deviations.all()
+            ):
+                raise ValueError("its columns do not fit its states")
+            return cls(
+                hmm, coding, options.roles(), list(fields["history"]), bool(fields["converged"])
+            )
+
+    def _columns(self, states: Array, probabilities: Floats) -> dict[str, Array]:
+        names = objects(self.states)
+        numbers = pd.to_numeric(pd.Series(names), errors="coerce")
+        if [name_of(str(number)) for number in numbers.tolist()] == self.states:
+            names = numbers.to_numpy()  # so that they compare equal with a column of labels
+        each = {f"p_{name}": probabilities[:, state] for state, name in enumerate(self.states)}
+        return {"state": names[states], **each}
+
+
+def _beside(frame: pd.DataFrame, added: dict[str, Array]) -> pd.DataFrame:
+    """The frame with new columns. One of its own that has such a name is kept under another."""
+    taken, renamed = {*frame.columns, *added}, {}
+    for name in [name for name in frame.columns if plain_name(name) in map(plain_name, added)]:
+        renamed[name] = f"{name}_given"
+        while renamed[name] in taken:
+            renamed[name] += "_"
+        logging.getLogger("postagger").info("Column %s is now called %s.", name, renamed[name])
+    return pd.concat([frame.rename(columns=renamed), pd.DataFrame(added, frame.index)], axis=1)
+
+
+def describe(file: ModelFile) -> list[str]:
+    """The lines of `postagger info`."""
+    model = SeriesModel.from_file(file)
+    roles = [
+        f"{role}: {model.roles[role]}" for role in ("subject", "time", "label") if model.roles[role]
+    ]
+    with file.checking():
+        table = model.state_table().to_string(float_format="{:.3f}".format)
+    return [*model.summary(), *roles, "", *table.splitlines()]
