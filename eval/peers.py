@@ -33,10 +33,12 @@ def perceptron(corpus):
 
 
 def crfsuite(corpus):
+    import nltk
     from nltk.tag import CRFTagger
 
     tagger = CRFTagger()
     with tempfile.TemporaryDirectory() as folder:
+        nltk.data.path.append(folder)  # NLTK writes models only inside its data folders
         tagger.train(_as_pairs(corpus), str(Path(folder) / "model"))
     return _through_nltk(tagger)
 

@@ -21,8 +21,8 @@ from postagger.taggers.spelling import Spellings
 
 SETTINGS = Settings(
     epochs=8,
-    shape=Shape(units=256, reach=2, memory=128),
-    most_features=120_000,
+    shape=Shape(units=192, reach=2, memory=96),
+    most_features=160_000,
     batch_words=1024,
     rate=0.003,
     feature_dropout=0.05,

@@ -1,6 +1,7 @@
 """Words as spans of one UTF-8 buffer, so that no Python object is needed for each."""
 
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from postagger.basics.jit import kernel
 
 # Words are joined, encoded and cut again: five times faster than a dictionary look-up for each.
 SEPARATOR = "\0"
+_SEQUENCES = {list, tuple}
 NO_WORDS: Indices = np.empty(0, np.int64)
 
 
@@ -43,9 +45,7 @@ class Spans(NamedTuple):
 
     def joined(self) -> str:
         """The strings with SEPARATOR between them. One inside a string becomes U+0001."""
-        packed = np.empty(int((self.ends - self.starts).sum()) + len(self.starts), np.uint8)
-        _pack(*self, packed)
-        return from_utf8(packed[:-1])
+        return from_utf8(_pack(*self))
 
     def strings(self) -> list[str]:
         if not len(self.starts):
@@ -68,7 +68,7 @@ class Batch(NamedTuple):
     @classmethod
     def of(cls, sentences: Iterable[Iterable[str]]) -> "Batch":
         rows = word_lists(sentences)
-        starts = starts_of(list(map(len, rows)))
+        starts = np.fromiter(accumulate(map(len, rows), initial=0), np.int64, len(rows) + 1)
         try:
             joined = SEPARATOR.join(map(SEPARATOR.join, filter(None, rows)))
         except TypeError:
@@ -88,7 +88,7 @@ class Batch(NamedTuple):
 def word_lists(sentences: Iterable[Iterable[str]]) -> list[Sequence[str]]:
     """Sentences as lists or tuples, refusing a string where a list of words belongs."""
     rows: list[Sequence[str]] = [sentences] if isinstance(sentences, str) else list(sentences)  # type: ignore[arg-type]
-    if set(map(type, rows)) <= {list, tuple}:
+    if set(map(type, rows)) <= _SEQUENCES:
         return rows
     for row in rows:
         if isinstance(row, str | bytes):
@@ -126,11 +126,15 @@ def _cut(data: Bytes, starts: Indices, ends: Indices) -> bool:
 
 
 @kernel
-def _pack(data: Bytes, starts: Indices, ends: Indices, packed: Bytes) -> None:
-    filled = 0
+def _pack(data: Bytes, starts: Indices, ends: Indices) -> Bytes:
+    size = 0
+    for string in range(len(starts)):
+        size += ends[string] - starts[string] + 1
+    packed, filled = np.empty(size, np.uint8), 0
     for string in range(len(starts)):
         for place in range(starts[string], ends[string]):
             packed[filled] = data[place] if data[place] else 1
             filled += 1
         packed[filled] = 0
         filled += 1
+    return packed[:-1]

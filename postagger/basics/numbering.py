@@ -7,10 +7,14 @@ from postagger.basics.batch import Spans
 from postagger.basics.jit import kernel
 
 ABSENT = -1
-# In base 263, up to 7 bytes make a number that is theirs alone; longer strings are compared.
-_BASE, _EXACT_BYTES = 263, 7
+# A slot holds a string's first 8 bytes, its next 7 with its length, and its id. That tells short
+# strings apart with no loop; for a longer one the tail is a hash, and the bytes are compared.
+_HEAD, _TAIL, _ID = range(3)
+_SHORT = 15
+_LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(8)] + [-1], np.int64)
 _SPREAD = -0x61C8864680B583EB  # 2**64 over the golden ratio, as a signed integer
-_KEY, _ID = 0, 1  # the columns of a slot
+
+at = np.uint64  # an unsigned index spares numba's test for a negative one
 
 
 class Numbering:
@@ -66,7 +70,15 @@ class Numbering:
 
 
 def _empty_slots(count: int) -> Indices:
-    return np.full((count, 2), ABSENT, np.int64)
+    return np.full((count, 3), ABSENT, np.int64)
+
+
+@kernel
+def _eight_bytes(data: Bytes, start: int) -> int:
+    value = 0
+    for offset in range(8):  # compiles to one load
+        value |= np.int64(data[at(start) + at(offset)]) << 8 * offset
+    return value
 
 
 @kernel
@@ -85,17 +97,29 @@ def _look_up(
     """Fill `ids[first:]` until the table is full. Returns how far it came, and the new count."""
     last_slot = len(slots) - 1
     for string in range(first, len(starts)):
-        start, length = starts[string], ends[string] - starts[string]
-        key = 0
-        for offset in range(length):
-            key = key * _BASE + data[np.uint64(start + offset)] + 1
-        if length > _EXACT_BYTES:
-            key |= 1 << 62  # above every exact key
-        slot = (key * _SPREAD >> 32) & last_slot
-        found = slots[slot, _ID]
+        start, length = starts[at(string)], ends[at(string)] - starts[at(string)]
+        head = tail = 0
+        if start + 16 <= len(data):
+            head = _eight_bytes(data, start) & _LOW_BYTES[at(min(length, 8))]
+            tail = _eight_bytes(data, start + 8) & _LOW_BYTES[at(min(max(length - 8, 0), 7))]
+        else:
+            for offset in range(min(length, 8)):
+                head |= np.int64(data[start + offset]) << 8 * offset
+            for offset in range(8, min(length, _SHORT)):
+                tail |= np.int64(data[start + offset]) << 8 * (offset - 8)
+        if length <= _SHORT:
+            tail |= length << 56
+        else:
+            for offset in range(_SHORT, length):
+                tail = (tail ^ tail >> 32 ^ data[at(start + offset)]) * _SPREAD
+            tail |= 1 << 62  # above every short string's
+
+        mixed = head * _SPREAD + tail
+        slot = ((mixed ^ mixed >> 32) * _SPREAD >> 32) & last_slot
+        found = slots[at(slot), _ID]
         while found != ABSENT:
-            if slots[slot, _KEY] == key:
-                if length <= _EXACT_BYTES:
+            if (slots[at(slot), _HEAD] == head) & (slots[at(slot), _TAIL] == tail):
+                if length <= _SHORT:
                     break
                 known = known_starts[found]
                 if known_starts[found + 1] - known == length:
@@ -105,7 +129,7 @@ def _look_up(
                     if same == length:
                         break
             slot = (slot + 1) & last_slot
-            found = slots[slot, _ID]
+            found = slots[at(slot), _ID]
         if found == ABSENT and adding:
             end = known_starts[count]
             crowded = 2 * (count + 1) > len(slots)
@@ -114,8 +138,8 @@ def _look_up(
             for offset in range(length):
                 known_data[end + offset] = data[start + offset]
             known_starts[count + 1] = end + length
-            slots[slot, _KEY] = key
+            slots[slot, _HEAD], slots[slot, _TAIL] = head, tail
             slots[slot, _ID] = found = count
             count += 1
-        ids[string] = found
+        ids[at(string)] = found
     return len(starts), count

@@ -42,4 +42,6 @@ def _tagger(tagset: str | None, lang: str) -> Tagger:
 
 @cache
 def _english() -> Tagger:
-    return load("english")
+    tagger = load("english")
+    tagger.warm_up()  # pos_tag is mostly called a sentence at a time
+    return tagger

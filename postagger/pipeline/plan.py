@@ -10,6 +10,7 @@ from typing import NamedTuple, TextIO
 
 from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike, check_output
+from postagger.corpus.catalogue import resolve
 from postagger.corpus.source import STANDARD_STREAM, files_in, shown_name
 
 
@@ -25,6 +26,7 @@ class Plan(NamedTuple):
 
 def plan(paths: Sequence[str], output: str, also_read: Iterable[PathLike] = ()) -> Plan:
     """Folders go to a folder, as do files if the output is one or ends in a slash."""
+    paths = list(map(resolve, paths))
     sources = {path: files_in(path) for path in paths}
     to_folder = output != STANDARD_STREAM and (
         output.endswith(("/", os.sep)) or any(map(_is_folder, [output, *paths]))

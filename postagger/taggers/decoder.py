@@ -12,7 +12,7 @@ from postagger.lattice.sparse import Lattice
 from postagger.taggers.model import Model
 from postagger.taggers.word_cache import Lexicon, WordCache
 
-_WORDS_AT_ONCE = 1 << 14  # keeps the lattice inside the processor's cache
+_WORDS_AT_ONCE = 1 << 15  # bounds the lattice, and how far a cache can overfill
 # A label that is not among its word's candidates keeps a billionth of its probability. So every
 # labelling has a finite score, and searching the candidates alone finds the model's best.
 _LOG_TRACE = float(np.log(1e-9))

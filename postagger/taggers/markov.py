@@ -20,7 +20,7 @@ PRIORS = ("counts", "uniform")
 LEXICALISED, MOST_LEXICALISED = 300, 1000
 _MOST_STATES = 2 * MOST_TAGS
 _PLAIN, _CAPITALISED, _FIRST_LEXICAL = range(3)  # the classes of words
-_CELLS_AT_ONCE = 1 << 18
+_CELLS_AT_ONCE = 1 << 17
 # Chosen on the dev files of six corpora in five languages.
 _MERIT_OF_A_SIGHTING, _LEAST_MERIT = 0.3, 5
 
@@ -107,11 +107,12 @@ class MarkovModel:
     """
 
     conditional = False
-    margin = float(np.log(300))
+    margin = float(np.log(200))
     most_candidates = 8
 
     def __init__(self, file: ModelFile, vocabulary: Vocabulary, labels: int) -> None:
         options = file.fields["options"]
+        self.words_at_once = min(max(_CELLS_AT_ONCE // labels, 256), 2048)
         if file.kind == "simple":
             lexical_keys, self.state_labels = (
                 np.empty(0, np.int64),
@@ -149,9 +150,8 @@ class MarkovModel:
         weights = vocabulary.frequencies + (vocabulary.frequencies == 1)
         mass = np.full(len(self.state_labels), 1e-30)
         mass[: self._states.shape[1]] += self._word_tags.prior  # the plain states come first
-        step = max(_CELLS_AT_ONCE // self._states.shape[1], 1)
-        for first in range(0, len(weights), step):
-            some = slice(first, first + step)
+        for first in range(0, len(weights), self.words_at_once):
+            some = slice(first, first + self.words_at_once)
             words = vocabulary.spellings.take(some)
             joint = self._word_tags.probabilities(words) * weights[some, None]
             states = self._states[self._classes.of(words)]
@@ -166,7 +166,7 @@ class MarkovModel:
             joint -= self._log_mass
         return Analysis(joint, self._classes.of(words))
 
-    def score_alone(self, analysis: Analysis, words: Indices, labels: Ids) -> tuple[Ids, Floats32]:
+    def score_alone(self, analysis: Analysis, words: Ids, labels: Ids) -> tuple[Ids, Floats32]:
         states = self._states[analysis.vectors[words], labels]
         scores = analysis.plausibility[words, labels]
         return states, scores if self._uniform else scores - self._log_mass[states]

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
-from postagger.basics.arrays import Array, Floats32, Ids, Indices
+from postagger.basics.arrays import Array, Floats32, Ids
 from postagger.lattice.sparse import Chain, Lattice
 from postagger.taggers.spelling import Spellings
 
@@ -22,10 +22,11 @@ class Model(Protocol):
     conditional: bool  # whether a path's score must be divided by that of all paths
     margin: float  # labels this far below a word's most plausible are not its candidates
     most_candidates: int
+    words_at_once: int  # so that an analysis stays inside the processor's cache
 
     def analyse(self, words: Spellings) -> Analysis: ...
 
-    def score_alone(self, analysis: Analysis, words: Indices, labels: Ids) -> tuple[Ids, Floats32]:
+    def score_alone(self, analysis: Analysis, words: Ids, labels: Ids) -> tuple[Ids, Floats32]:
         """The state and the score of each (word, label), before any context is seen."""
 
     def score_in_context(

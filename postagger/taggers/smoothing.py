@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from postagger.basics.arrays import Array, Floats32, Ids, Indices, starts_of
+from postagger.basics.arrays import Array, Floats, Floats32, Ids, Indices, starts_of
 from postagger.basics.jit import kernel
-from postagger.basics.numbering import ABSENT
 from postagger.taggers.spelling import KeyIndex
 
 
@@ -19,32 +18,68 @@ class Backoff:
     where `doubt` is the level's strength times the number of different outcomes in the context.
     """
 
-    def __init__(self, keys: Indices, outcomes: Ids, counts: Array, strengths: Array) -> None:
+    def __init__(self, keys: Indices, outcomes: Ids, counts: Array, strengths: Floats) -> None:
         """Learn from events: keys (events, levels), outcomes and counts (events,)."""
         self._contexts = KeyIndex()
-        ids = self._contexts.add(keys)
-        events, levels = np.nonzero(ids != ABSENT)
-        contexts = ids[events, levels].astype(np.int64)
-        pairs, pair_of_event = np.unique(contexts << 32 | outcomes[events], return_inverse=True)
-        pair_contexts, pair_counts = pairs >> 32, np.bincount(pair_of_event, counts[events])
+        contexts = self._contexts.add(keys)
+        self._starts = starts_of(
+            np.bincount(contexts.ravel() + 1, minlength=len(self._contexts) + 1)[1:]
+        )
+        self._outcomes = np.empty(self._starts[-1], np.int32)
+        self._shares = np.empty(self._starts[-1], np.float32)
+        self._passed_on = np.empty(len(self._contexts), np.float32)
+        events = contexts, np.ascontiguousarray(outcomes), counts.astype(np.float64), strengths
+        tallies = np.zeros(int(outcomes.max()) + 1)
+        _learn(*events, self._starts.copy(), tallies, *self._tables)
 
-        variety = np.bincount(pair_contexts, minlength=len(self._contexts))
-        doubts = np.empty(len(variety))
-        doubts[contexts] = strengths[levels]
-        doubts *= variety
-        totals = np.bincount(pair_contexts, pair_counts, len(variety)) + doubts
-        self._starts = starts_of(variety)
-        self._outcomes = pairs.astype(np.int32)
-        self._shares = (pair_counts / totals[pair_contexts]).astype(np.float32)
-        self._passed_on = (doubts / totals).astype(np.float32)
+    @property
+    def _tables(self) -> tuple[Indices, Ids, Floats32, Floats32]:
+        return self._starts, self._outcomes, self._shares, self._passed_on
 
     def refine(self, keys: Indices, probabilities: Floats32) -> Floats32:
         """Turn each row of (queries, outcomes) general probabilities into that of its contexts."""
-        contexts = self._contexts.find(keys)
-        _refine(
-            contexts, self._starts, self._outcomes, self._shares, self._passed_on, probabilities
-        )
+        _refine(self._contexts.find(keys), *self._tables, probabilities)
         return probabilities
+
+
+@kernel
+def _learn(
+    contexts: Ids,
+    event_outcomes: Ids,
+    counts: Floats,
+    strengths: Floats,
+    filled: Indices,
+    tallies: Floats,
+    starts: Indices,
+    outcomes: Ids,
+    shares: Floats32,
+    passed_on: Floats32,
+) -> None:
+    """Sort the events by context, then merge those of one outcome; `starts` shrinks to match."""
+    for event in range(len(contexts)):
+        for level in range(contexts.shape[1]):
+            context = contexts[event, level]
+            if context >= 0:
+                outcomes[filled[context]], shares[filled[context]] = (
+                    event_outcomes[event],
+                    counts[event],
+                )
+                passed_on[context] = strengths[level]
+                filled[context] += 1
+    start = kept = 0
+    for context in range(len(passed_on)):
+        total = 0.0
+        for place in range(start, filled[context]):
+            outcome = outcomes[place]
+            outcomes[kept] = outcome
+            kept += int(tallies[outcome] == 0)
+            tallies[outcome] += shares[place]
+            total += shares[place]
+        doubt = passed_on[context] * (kept - starts[context])
+        for place in range(starts[context], kept):
+            shares[place], tallies[outcomes[place]] = tallies[outcomes[place]] / (total + doubt), 0
+        passed_on[context] = doubt / (total + doubt)
+        start, starts[context + 1] = filled[context], kept
 
 
 @kernel

@@ -5,6 +5,7 @@ Model files hold these keys, so a change to any of them needs a new format versi
 
 import sys
 import unicodedata
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -22,8 +23,7 @@ COLUMNS = _FIRST_PREFIX + LONGEST_AFFIX
 SUFFIXES, PREFIXES = slice(_FIRST_SUFFIX, _FIRST_PREFIX), slice(_FIRST_PREFIX, COLUMNS)
 
 NO_KEY = 0  # an affix that is longer than its word
-_KEY_BYTES = 7  # the most that Numbering tells apart without comparing bytes
-_KEY_MASK = (1 << 8 * _KEY_BYTES) - 1
+_KEY_MASK = (1 << 56) - 1
 _MULTIPLIER = 0x2545F4914F6CDD1D
 _LONGEST_SHAPE, _LONGEST_LENGTH = 8, 12
 
@@ -39,12 +39,14 @@ class Spellings(NamedTuple):
     @classmethod
     def of(cls, joined: str) -> "Spellings":
         """From normalised words with batch.SEPARATOR between them."""
-        codes = _code_points(joined)
         # Decomposed, so that an ending inside a Korean syllable or under an accent is a suffix.
-        lowered = _code_points(unicodedata.normalize("NFD", joined.lower()))
-        count = len(codes) - np.count_nonzero(codes)
+        lowered = unicodedata.normalize("NFD", joined.lower())
+        text = bytearray(f"{joined}\0{lowered}\0", "utf-32-le", "surrogatepass")
+        codes, count = np.frombuffer(text, np.int32), joined.count("\0") + 1
+        if not joined.isascii():
+            _learn_classes(codes[_CLASS_OF_CODE.take(codes) == 0].tolist())
         spellings = cls(np.zeros((count, COLUMNS), np.int64), np.empty(count, np.bool_))
-        _hash_spellings(codes, _classes(codes), lowered, *spellings)
+        _hash_spellings(codes, len(joined) + 1, _CLASS_OF_CODE, *spellings)
         return spellings
 
     def take(self, words: Array | slice) -> "Spellings":
@@ -70,25 +72,20 @@ class KeyIndex:
 
 
 def _as_spans(keys: Indices) -> Spans:
-    starts = np.arange(0, 8 * keys.size, 8)
-    return Spans(keys.ravel().view(np.uint8), starts, starts + _KEY_BYTES)
+    starts = np.arange(0, 8 * keys.size + 1, 8)
+    return Spans(keys.ravel().view(np.uint8), starts[:-1], starts[1:])
 
 
-def _code_points(joined: str) -> Ids:
-    return np.frombuffer(bytearray(joined + "\0", "utf-32-le", "surrogatepass"), np.int32)
-
-
-def _classes(codes: Ids) -> Array:
+def _learn_classes(codes: Iterable[int]) -> None:
     """X for capitals, x for small letters, d for digits; ASCII punctuation stands for itself."""
-    classes = _CLASS_OF_CODE.take(codes)
-    if classes.all():
-        return classes
-    for code in set(codes[classes == 0].tolist()):
+    for code in set(codes):
         category = unicodedata.category(chr(code))
         other = chr(code) if 0 < code < 128 else "E" if category == "So" else category[0]
         name = _CLASS_OF_CATEGORY.get(category) or _CLASS_OF_CATEGORY.get(category[0], other)
         _CLASS_OF_CODE[code] = ord(name)
-    return _CLASS_OF_CODE.take(codes)
+
+
+_learn_classes(range(128))
 
 
 @kernel
@@ -99,9 +96,10 @@ def _mix(key: int, code: int) -> int:
 
 @kernel
 def _hash_spellings(
-    codes: Ids, classes: Array, lowered: Ids, keys: Indices, capitalised: Array
+    codes: Ids, lowered_start: int, classes: Array, keys: Indices, capitalised: Array
 ) -> None:
-    start = lowered_start = 0
+    """`codes` holds the words, then the same in lower case, each ending in a zero."""
+    start = 0
     for word in range(len(keys)):
         row = keys[word]
         for column in range(_FIRST_SUFFIX):
@@ -110,16 +108,16 @@ def _hash_spellings(
         small = letter = digit = hyphen = address = False
         while codes[place]:
             row[FORM] = _mix(row[FORM], np.int64(codes[place]))
-            class_ = np.int64(classes[place])
+            class_ = np.int64(classes[codes[place]])
             if (class_ != last_class) & (class_ != _MARK) & (runs < _LONGEST_SHAPE):
                 row[SHAPE], runs, last_class = _mix(row[SHAPE], class_), runs + 1, class_
             small |= class_ == _LOWER
             letter |= (class_ == _LOWER) | (class_ == _UPPER) | (class_ == _CASELESS)
             digit |= class_ == _DIGIT
             hyphen |= class_ == _HYPHEN
-            address |= class_ == _AT or (class_ == _STOP and classes[place + 1] == _LOWER)
+            address |= class_ == _AT or (class_ == _STOP and classes[codes[place + 1]] == _LOWER)
             place += 1
-        capital = classes[start] == _UPPER
+        capital = classes[codes[start]] == _UPPER
         capitalised[word] = capital
         kind = capital + 2 * small + 4 * letter + 8 * digit + 16 * hyphen + 32 * address
         row[KIND] = _mix(row[KIND], kind)
@@ -128,12 +126,12 @@ def _hash_spellings(
         start = place + 1
 
         end = lowered_start
-        while lowered[end]:
-            row[LOWERED] = _mix(row[LOWERED], np.int64(lowered[end]))
+        while codes[end]:
+            row[LOWERED] = _mix(row[LOWERED], np.int64(codes[end]))
             end += 1
         suffix, prefix = np.int64(_FIRST_SUFFIX << 40), np.int64(_FIRST_PREFIX << 40)
         for size in range(min(end - lowered_start, LONGEST_AFFIX)):
-            suffix = _mix(suffix, np.int64(lowered[end - 1 - size]))
-            prefix = _mix(prefix, np.int64(lowered[lowered_start + size]))
+            suffix = _mix(suffix, np.int64(codes[end - 1 - size]))
+            prefix = _mix(prefix, np.int64(codes[lowered_start + size]))
             row[_FIRST_SUFFIX + size], row[_FIRST_PREFIX + size] = suffix, prefix
         lowered_start = end + 1

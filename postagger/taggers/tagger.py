@@ -26,6 +26,8 @@ from postagger.taggers.vocabulary import Vocabulary
 KINDS = ("simple", "hmm", "crf")
 BUNDLED = ("english", "english-hmm", "english-simple")
 MOST_NBEST, MOST_NBEST_TAGS = 100_000, 50_000_000  # n, and n times the sentence's length
+_SENTENCES_AT_ONCE = 2048  # small arrays are reused; large ones cost page faults
+_WARM_WORDS = 30_000  # well inside the cache
 
 Words = Iterable[str]
 
@@ -87,8 +89,8 @@ class Tagger:
 
     def tag(self, words: Words) -> list[tuple[str, str]]:
         """A (word, tag) for each word of one sentence."""
-        sentences = word_lists([words])
-        return list(zip(sentences[0], self._flat_tags(Batch.of(sentences)), strict=True))
+        sentence = words if isinstance(words, list) else word_lists([words])[0]
+        return list(zip(sentence, self._flat_tags(Batch.of([sentence])), strict=True))
 
     def tag_sents(self, sentences: Iterable[Words]) -> list[list[tuple[str, str]]]:
         """`tag` for each sentence, and much faster than calling it for each."""
@@ -98,10 +100,12 @@ class Tagger:
 
     def predict(self, sentences: Iterable[Words]) -> list[list[str]]:
         """The tags of each sentence."""
-        batch = Batch.of(sentences)
-        tags = self._flat_tags(batch)
+        rows, result = word_lists(sentences), []
         with collector_paused():
-            return split_rows(tags, batch.sentence_starts)
+            for first in range(0, len(rows), _SENTENCES_AT_ONCE):
+                batch = Batch.of(rows[first : first + _SENTENCES_AT_ONCE])
+                result += split_rows(self._flat_tags(batch), batch.sentence_starts)
+        return result
 
     def tag_text(
         self, text: str, tokenizer: Callable[[str], Iterable[Any]] | None = None
@@ -168,6 +172,11 @@ class Tagger:
     def decode(self, batch: Batch, confidence: bool = False) -> Decoded:
         """Tag a batch with no Python object for each word. `label_tags` names the labels."""
         return self._decoder.decode(batch, self._reading.tag_of_label if confidence else None)
+
+    def warm_up(self) -> None:
+        """Analyse the training words now. In bulk a word costs 3 microseconds; alone, 50."""
+        words = Spans.cut(self._vocabulary.joined).take(slice(_WARM_WORDS))
+        self.decode(Batch(words, np.arange(len(words.starts) + 1)))
 
     def label_tags(self, tagset: str | None = None) -> list[str]:
         """The tag that each of `decode`'s labels reads as, in this tagger's tagset or another."""

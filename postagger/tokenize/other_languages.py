@@ -37,6 +37,9 @@ class SpacySplitter:
                 f"spaCy's tokenizer for {self._language!r} needs another package. "
                 f"{' '.join(str(error).split())}"
             ) from error
+        if rules := getattr(nlp.tokenizer, "rules", None):
+            # A token such as "EE. UU." could hold a line break, which most formats cannot write.
+            nlp.tokenizer.rules = {form: rule for form, rule in rules.items() if " " not in form}
         nlp.add_pipe("sentencizer")
         return nlp
 

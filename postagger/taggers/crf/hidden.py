@@ -20,6 +20,7 @@ at = np.uint64  # an unsigned index spares numba's test for a negative one, so l
 
 # The rows of `extras`. The last two are added as if they were words.
 EXTRAS = BIAS, EDGE, CLOSING_QUOTE = range(3)
+_PADDING = 16
 
 
 class Shape(NamedTuple):
@@ -41,12 +42,52 @@ class Shape(NamedTuple):
 
     @property
     def columns(self) -> int:
-        return self.gates.stop + 16
+        return self.gates.stop + _PADDING
 
     @property
     def fed_units(self) -> Indices:
         """The hidden unit that each column before the gates is added to."""
         return np.append(np.arange(self.window) % self.units, np.arange(2 * self.memory))
+
+
+@kernel
+def _nth(step: int, words: int, backward: int) -> int:
+    """The word at this step. If LLVM saw an index fall steadily, it would not vectorise."""
+    return abs(backward * (words - 1) - step)
+
+
+@kernel
+def _squashed(gate: float) -> float:
+    """Between -1 and 1, as tanh is, but cheap to vectorise."""
+    squashed: float = gate / np.sqrt(np.float32(1) + gate * gate)
+    return squashed
+
+
+@kernel
+def finish_rows(
+    products: Floats32,
+    scales: Floats32,
+    gate_bias: Floats32,
+    lexical_bias: Floats32,
+    quotes: Array,
+    rows: Array,
+    lexical: Floats32,
+) -> None:
+    """Scale each word's products: into its int8 row, and the last few into its labels' scores."""
+    limit, columns = np.float32(127), at(rows.shape[1])
+    gates = at(rows.shape[1] - _PADDING - len(gate_bias))
+    for word in range(len(rows)):
+        for column in range(gates):
+            value = products[word, column] * scales[column]
+            value = value if value < limit else limit
+            rows[word, column] = np.int32(np.rint(value if value > -limit else -limit))
+        for unit in range(at(len(gate_bias))):
+            gate = products[word, gates + unit] * scales[gates + unit] + gate_bias[unit]
+            rows[word, gates + unit] = np.int32(np.rint(limit * _squashed(gate)))
+        rows[word, -1] = quotes[word]
+        for label in range(at(len(lexical_bias))):
+            scaled = products[word, columns + label] * scales[columns + label]
+            lexical[word, label] = scaled + lexical_bias[label]
 
 
 @kernel
@@ -86,7 +127,7 @@ def _sentence_layer(
         for unit in range(at(memory)):
             state[unit] = 0
         for step in range(words):
-            word = words - 1 - step if backward else step
+            word = _nth(step, words, backward)
             row, start = at(ids[word]), at((word + margin) * units + backward * memory)
             for unit in range(at(memory)):
                 layer[start + unit] += state[unit]
@@ -153,9 +194,18 @@ def score_candidates(
 
 @kernel
 def forward(
-    rows: Array, sentence_starts: Indices, extras: Array, reach: int, memory: int, hidden: Array
+    rows: Array,
+    gate_bias: Array,
+    sentence_starts: Indices,
+    extras: Array,
+    reach: int,
+    hidden: Array,
 ) -> None:
-    """Fill the (words, units) `hidden` from a row for each word, with gates from -1 to 1."""
+    """Fill the (words, units) `hidden` from a row for each word, whose gates it squashes."""
+    memory, gates = len(gate_bias) // 2, at(extras.shape[1] + len(gate_bias))
+    for word in range(len(rows)):
+        for unit in range(at(len(gate_bias))):
+            rows[word, gates + unit] = _squashed(rows[word, gates + unit] + gate_bias[unit])
     units, ids = hidden.shape[1], np.arange(len(rows)).astype(np.int32)
     layer = np.empty((_longest(sentence_starts) + 2 * reach + 2) * units, rows.dtype)
     state, gate_unit = np.empty(memory, rows.dtype), np.float32(0.5)
@@ -179,7 +229,7 @@ def backward(
     d_rows: Array,
     d_extras: Array,
 ) -> None:
-    """From the gradient before the relu: add to the extras', fill the rows' before the tanh."""
+    """From the gradient before the relu: add to the extras', fill the rows' before squashing."""
     units, longest = d_hidden.shape[1], _longest(sentence_starts)
     window, margin = (2 * reach + 1) * units, reach + 1
     d_layer = np.zeros((longest + 2 * margin) * units, rows.dtype)
@@ -211,17 +261,19 @@ def backward(
             values, fed = at(window + backward * memory), at(backward * memory)
             gates = values + at(2 * memory)
             for step in range(words):
-                row = at(first + (words - 1 - step if backward else step))
+                row = at(first + _nth(step, words, backward))
                 for unit in range(at(memory)):
                     keep, value = half + half * rows[row, gates + unit], rows[row, values + unit]
                     states[step + 1, unit] = value + keep * (states[step, unit] - value)
             d_state.fill(0)
-            for step in range(words - 1, -1, -1):
-                row = at(first + (words - 1 - step if backward else step))
+            for remaining in range(words):
+                step = _nth(remaining, words, 1)
+                row = at(first + _nth(step, words, backward))
                 for unit in range(at(memory)):
                     gate, value = rows[row, gates + unit], rows[row, values + unit]
+                    flatness = max(one - gate * gate, np.float32(0))
                     d_keep = (states[step, unit] - value) * d_state[unit]
-                    d_rows[row, gates + unit] = d_keep * half * (one - gate * gate)
+                    d_rows[row, gates + unit] = d_keep * half * flatness * np.sqrt(flatness)
                 for unit in range(at(memory)):
                     keep = half + half * rows[row, gates + unit]
                     d_rows[row, values + unit] = (one - keep) * d_state[unit]

@@ -8,8 +8,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from postagger.basics.arrays import Array, Floats32, Ids, Indices
-from postagger.basics.jit import kernel
+from postagger.basics.arrays import Array, Floats32, Ids
 from postagger.basics.modelfile import ModelFile
 from postagger.lattice.sparse import Chain, Lattice
 from postagger.taggers.crf import hidden
@@ -17,11 +16,13 @@ from postagger.taggers.crf.features import is_quote, sum_vectors
 from postagger.taggers.crf.hidden import Shape
 from postagger.taggers.crf.network import Network, Weights
 from postagger.taggers.model import Analysis
-from postagger.taggers.spelling import KeyIndex, Spellings
+from postagger.taggers.spelling import COLUMNS, KeyIndex, Spellings
 from postagger.taggers.vocabulary import Vocabulary
 
 _BYTE, _OUTPUT_RANGE = 127, 2047
 _MOST_TRANSITION = 30.0
+_MOST_DIMENSIONS = (1 << 24) // (COLUMNS * 128 * 128)  # so that float32 holds every sum exactly
+_FEW_WORDS = 4
 _MOST_SHAPE = Shape(units=4096, reach=16, memory=2048)
 
 
@@ -68,9 +69,10 @@ def _rounded(matrix: Floats32, largest: int, dtype: type) -> tuple[Array, Floats
 
 class CrfModel:
     conditional = True
-    margin = float(np.log(10_000))
+    margin = float(np.log(700))
     most_candidates = 24
-    _context_margin = 10.0
+    words_at_once = 384
+    _context_margin = 8.0
 
     def __init__(self, file: ModelFile, vocabulary: Vocabulary, labels: int) -> None:
         shape = self._shape = Shape(*(file.fields["options"][name] for name in Shape._fields))
@@ -92,13 +94,16 @@ class CrfModel:
             raise ValueError("its features are not distinct")
         self._embeddings = file.array("embeddings", np.int8, len(self._keys), None)
         dimensions, columns = self._embeddings.shape[1], shape.columns + labels
+        if not 0 < dimensions <= _MOST_DIMENSIONS:
+            raise ValueError(f"its words have {dimensions} dimensions")
         self._embedding_scales = floats("embedding_scales", dimensions)
         self._projection = file.array("projection", np.int8, dimensions, columns).astype(np.float32)
         self._scales = floats("projection_scales", columns)
         self._unit_scales = floats("unit_scales", shape.units)
         if min(self._unit_scales.min(), self._embedding_scales.min()) < 1e-20:
             raise ValueError("a scale is not positive")
-        self._row_scales = self._scales[: shape.gates.start] / self._unit_scales[shape.fed_units]
+        self._row_scales = self._scales.copy()
+        self._row_scales[: shape.gates.start] /= self._unit_scales[shape.fed_units]
         self._gate_bias = floats("gate_bias", 2 * shape.memory)
         self._lexical_bias = floats("lexical_bias", labels)
         self._extras = file.array("extras", np.int16, len(hidden.EXTRAS), shape.window)
@@ -110,23 +115,21 @@ class CrfModel:
         transitions = floats("transitions", labels + 1, labels + 1)
         self.chain = Chain.first_order(transitions.clip(-_MOST_TRANSITION, _MOST_TRANSITION))
         self.state_labels = np.arange(labels, dtype=np.int32)
-        # Below this, float32 holds every partial sum of the projection exactly.
-        self._largest_vector = (1 << 24) // (dimensions * (_BYTE + 1))
 
     def analyse(self, words: Spellings) -> Analysis:
-        shape = self._shape
-        vectors = np.zeros((len(words.keys), len(self._projection)), np.float32)
+        count, columns = len(words.keys), self._shape.columns
+        vectors = np.zeros((count, len(self._projection)), np.float32)
         sum_vectors(self._features.find(words.keys), self._embeddings, vectors)
-        products = vectors.clip(-self._largest_vector, self._largest_vector) @ self._projection
-        rows = np.empty((len(vectors), shape.columns), np.int8)
-        _to_bytes(products, self._row_scales, rows)
-        gates = np.tanh(products[:, shape.gates] * self._scales[shape.gates] + self._gate_bias)
-        rows[:, shape.gates] = np.rint(gates * _BYTE)
-        rows[:, -1] = is_quote(words)
-        lexical = slice(shape.columns, None)
-        return Analysis(products[:, lexical] * self._scales[lexical] + self._lexical_bias, rows)
+        if count <= _FEW_WORDS:  # one by one, BLAS does not first copy the whole matrix
+            vectors = vectors[:, None]
+        products = (vectors @ self._projection).reshape(count, -1)
+        plausibility = np.empty((count, len(self._lexical_bias)), np.float32)
+        rows = np.empty((count, columns), np.int8)
+        biases = self._gate_bias, self._lexical_bias
+        hidden.finish_rows(products, self._row_scales, *biases, is_quote(words), rows, plausibility)
+        return Analysis(plausibility, rows)
 
-    def score_alone(self, analysis: Analysis, words: Indices, labels: Ids) -> tuple[Ids, Floats32]:
+    def score_alone(self, analysis: Analysis, words: Ids, labels: Ids) -> tuple[Ids, Floats32]:
         return labels, np.zeros(len(labels), np.float32)
 
     def score_in_context(
@@ -154,13 +157,3 @@ class CrfModel:
         )
         copies = Weights(*(np.array(part, np.float32, order="C") for part in weights))
         return Network(shape, self._keys, self._embeddings * self._embedding_scales, copies)
-
-
-@kernel
-def _to_bytes(products: Floats32, scales: Floats32, rows: Array) -> None:
-    limit = np.float32(_BYTE)
-    for word in range(len(rows)):
-        for column in range(len(scales)):
-            value = np.rint(products[word, column] * scales[column])
-            value = value if value < limit else limit
-            rows[word, column] = np.int32(value if value > -limit else -limit)

@@ -41,7 +41,7 @@ class Network(NamedTuple):
 
         weights = Weights(
             rows=normal((dimensions * (2 * shape.reach + 1)) ** -0.5, dimensions, shape.columns),
-            gate_bias=rng.uniform(0, 1.5, 2 * shape.memory).astype(np.float32),
+            gate_bias=rng.uniform(0, 2, 2 * shape.memory).astype(np.float32),
             extras=normal(0, len(hidden.EXTRAS), shape.window),
             output=normal(shape.units**-0.5, shape.units, labels),
             output_bias=normal(0, labels),
@@ -49,7 +49,7 @@ class Network(NamedTuple):
             lexical_bias=normal(0, labels),
             transitions=normal(0, labels + 1, labels + 1),
         )
-        return cls(shape, keys, normal(INIT, len(keys), dimensions), weights)
+        return cls(shape, keys, normal(0.03, len(keys), dimensions), weights)
 
     def with_features(self, keys: Indices) -> "Network":
         """With further features, which say nothing yet."""
@@ -73,9 +73,6 @@ class Network(NamedTuple):
         return vectors
 
 
-INIT = 0.03
-
-
 class Lesson(NamedTuple):
     """A batch of sentences to learn from. A word's target is a distribution over a few labels."""
 
@@ -93,10 +90,9 @@ def loss_and_gradient(
     """The summed cross-entropy, and its gradient in the weights and in the word vectors."""
     starts, vectors = lesson.sentence_starts, lesson.vectors
     rows = vectors @ weights.rows
-    rows[:, shape.gates] = np.tanh(rows[:, shape.gates] + weights.gate_bias)
     rows[:, -1] = lesson.quotes
     units = np.empty((len(rows), shape.units), rows.dtype)
-    hidden.forward(rows, starts, weights.extras, shape.reach, shape.memory, units)
+    hidden.forward(rows, weights.gate_bias, starts, weights.extras, shape.reach, units)
     units *= lesson.unit_noise
     scores = units @ weights.output + weights.output_bias
 

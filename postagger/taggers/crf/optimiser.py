@@ -7,16 +7,16 @@ from postagger.basics.jit import REORDER_SUMS, kernel
 from postagger.taggers.crf.network import Network, Weights
 
 _MOMENTUM, _SMOOTHING = 0.9, 0.99
-PRIOR_SQUARES = 0.03
+_PRIOR_SQUARES = 0.03  # so that a rare feature's first small gradient is a small step
 
 
 class Optimiser:
     """Changes a network in place."""
 
-    def __init__(self, network: Network, decay: float) -> None:
-        self._network, self._decay, self._steps = network, decay, 0
+    def __init__(self, network: Network) -> None:
+        self._network, self._steps = network, 0
         self._moments = [np.zeros((2, part.size), np.float32) for part in network.weights]
-        self._squares = np.full(len(network.embeddings), PRIOR_SQUARES, np.float32)
+        self._squares = np.full(len(network.embeddings), _PRIOR_SQUARES, np.float32)
         self._slots = np.full(len(network.embeddings), -1, np.int32)
 
     def step(
@@ -29,11 +29,10 @@ class Optimiser:
     ) -> None:
         self._steps += 1
         unbiased = rate * (1 - _SMOOTHING**self._steps) ** 0.5 / (1 - _MOMENTUM**self._steps)
-        shrink = np.float32(1 - rate * self._decay)
         for part, slope, moments in zip(
             self._network.weights, gradient, self._moments, strict=True
         ):
-            _adam(part.reshape(-1), slope.reshape(-1), *moments, np.float32(unbiased), shrink)
+            _adam(part.reshape(-1), slope.reshape(-1), *moments, np.float32(unbiased))
         embeddings = self._network.embeddings
         _adagrad(embeddings, features, d_vectors, self._squares, self._slots, embedding_rate)
 
@@ -45,7 +44,6 @@ def _adam(
     means: Floats32,
     squares: Floats32,
     rate: float,
-    shrink: float,
 ) -> None:
     tiny = np.float32(1e-12)  # also keeps the moments from decaying into subnormal numbers
     for cell in range(len(weights)):
@@ -53,7 +51,7 @@ def _adam(
         means[cell] += np.float32(1 - _MOMENTUM) * (slope - means[cell])
         squares[cell] += np.float32(1 - _SMOOTHING) * (slope * slope - squares[cell])
         step = means[cell] / (np.sqrt(squares[cell]) + np.float32(1e-3))
-        weights[cell] = shrink * weights[cell] - rate * step
+        weights[cell] -= rate * step
 
 
 @kernel(fastmath=REORDER_SUMS)

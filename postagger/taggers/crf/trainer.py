@@ -41,12 +41,11 @@ class Settings:
 
     epochs: int
     shape: Shape = _SHAPE
-    dimensions: int = 64
+    dimensions: int = 48
     most_features: int = 500_000
     batch_words: int = 512
     rate: float = 0.005
     embedding_rate: float = 0.15
-    decay: float = 0.0
     feature_dropout: float = 0.1
     rarity: float = 2.0  # a feature seen n times is also dropped rarity / (rarity + n) of the time
     vector_dropout: float = 0.25
@@ -95,7 +94,7 @@ def fit(
     boost = np.float32(1 / (1 - settings.feature_dropout))
     vector_noise = _Noise(settings.vector_dropout, network.embeddings.shape[1], rng)
     unit_noise = _Noise(settings.unit_dropout, network.shape.units, rng)
-    optimiser = Optimiser(network, settings.decay)
+    optimiser = Optimiser(network)
 
     def learn(batch: Examples, pace: float) -> None:
         ids = batch.word_ids
