@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 _FORMATS = ("png", "svg", "pdf")
 _STYLE = {
     "text.parse_math": False,  # a user's label may hold $
+    "date.converter": "concise",
     "axes.spines.top": False,
     "axes.spines.right": False,
 }

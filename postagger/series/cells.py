@@ -14,6 +14,7 @@ from postagger.series.tables import Table
 # "None" and "-" can be a category's name, so they are missing only among numbers.
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "<na>"})
 _MISSING_NUMBER = MISSING | {"none", "-", "--", ".", "?"}
+_NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[ '](?=\d{3}(?!\d))")
 _EITHER_MARK = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # 1.234 may be a thousand and more
 _WITH_MARK = {
@@ -31,17 +32,33 @@ def distinct(column: "pd.Series") -> tuple[Indices, list[str]]:
 
 
 def names(column: "pd.Series") -> Array:
-    """Labels or categories as strings, with "" where missing. 3, 3.0 and 3,0 are one name."""
+    """Labels or categories as strings, with "" where missing.
+
+    3, 3.0 and 3,0 are one name. So are Good and good, spelt the commoner way.
+    """
     codes, cells = distinct(column)
-    return objects([name_of(cell) for cell in cells])[codes]
+    spellings, counts = list(map(name_of, cells)), np.bincount(codes + 1, minlength=len(cells))
+    rarest_first = sorted(zip(np.roll(counts, -1).tolist(), spellings, strict=True))
+    usual = {key_of(name): name for _, name in rarest_first}
+    return objects([usual[key_of(name)] for name in spellings])[codes]
+
+
+def key_of(name: str) -> str:
+    """What two spellings of a name share. In short codes, such as Aa and AA, case counts."""
+    return name.casefold().removesuffix(".") if len(name) > 2 else name
 
 
 def name_of(cell: str) -> str:
-    cell = normalise(cell).strip()
+    cell = _plain_text(cell).strip()
     if number := re.fullmatch(r"(-?\d+)[.,](?:0{1,2}|(\d+))", cell):
         whole, fraction = number[1], (number[2] or "").rstrip("0")
         return f"{whole}.{fraction}" if fraction else whole
     return "" if cell.casefold() in MISSING else cell
+
+
+def _plain_text(text: str) -> str:
+    """With ordinary letters and digits for the full-width ones of East Asian keyboards."""
+    return text if text.isascii() else normalise(text).translate(_NARROW)
 
 
 def numbers(table: Table, columns: Sequence["pd.Series"], decimal: str | None) -> Floats:
@@ -69,7 +86,7 @@ class _Spellings:
     def __init__(self, column: "pd.Series") -> None:
         self._column = column
         self._codes, cells = distinct(column)
-        joined = normalise("\0".join(cells)).lower()
+        joined = _plain_text("\0".join(cells)).lower()
         if " " in joined or "'" in joined:
             joined = _SPACED_THOUSANDS.sub("", joined)
         self._has_commas = "," in joined

@@ -63,7 +63,7 @@ class Coding(NamedTuple):
     def warn_of_new_categories(self, rows: Rows) -> None:
         columns = zip(rows.options.categorical, rows.categories.T, self.categories, strict=True)
         for name, column, known in columns:
-            if new := sorted(set(column) - {"", *known}):
+            if new := sorted(set(column[codes_of(column, ["", *known]) < 0])):
                 logging.getLogger("postagger").warning(
                     "Column %s has %d values that the model never met, such as %r. They count as missing.",
                     name,

@@ -10,7 +10,6 @@ from postagger.basics.arrays import Array, Indices, rows_of
 from postagger.basics.errors import InputError
 from postagger.basics.progress import progress_bar
 from postagger.hmm.checks import require_count
-from postagger.lattice.dense import log_of
 from postagger.series.fitting import fit_rows
 from postagger.series.model import SeriesModel
 from postagger.series.options import Options
@@ -57,10 +56,10 @@ def evaluate(table: Source, *, folds: int = 5, **options: Any) -> Evaluation:
         for fold in range(count):
             training = rows.take(fold_of != fold)
             model = fit_rows(training, replace(settings, progress=False))
-            label_of = codes_of(np.array(model.states), labels)
+            label_of = codes_of(np.array(model.states, object), labels)
             for split, part in {"test": rows.take(fold_of == fold), "training": training}.items():
                 truth = codes_of(part.labels, labels)
-                for method, states in _answers(model, training, part).items():
+                for method, states in _answers(model, part).items():
                     pairs.setdefault((split, method), []).append(
                         np.stack([truth, label_of[states]])[:, truth >= 0]
                     )
@@ -88,16 +87,12 @@ def subject_folds(rows: Rows, folds: int, counted: Array) -> Indices | None:
     return fold_of[subjects]
 
 
-def _answers(model: SeriesModel, training: Rows, rows: Rows) -> dict[str, Array]:
-    known = codes_of(training.labels, model.states)
-    frequencies = np.bincount(known[known >= 0], minlength=len(model.states))
-    path, posteriors = model.infer(rows)
+def _answers(model: SeriesModel, rows: Rows) -> dict[str, Array]:
     scores = model.hmm.emissions.score(model.coding.sequences(rows).values).by_step()
     return {
-        "HMM, best path": path,
-        "HMM, each row's likeliest": posteriors.argmax(axis=1),
-        "no chain": (scores + log_of(frequencies)).argmax(axis=1),
-        "majority": np.full(len(rows), frequencies.argmax()),
+        "HMM": model.infer(rows)[0],
+        "no chain": (scores + np.log(model.frequencies)).argmax(axis=1),
+        "majority": np.full(len(rows), model.frequencies.argmax()),
     }
 
 

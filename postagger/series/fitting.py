@@ -1,6 +1,7 @@
 """Fitting a model to a table, with all, some or none of its rows labelled."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,9 @@ from postagger.series.tables import Source
 _SMOOTHING = 0.1  # no move or category is ruled out for not having been seen
 _TOLERANCE = 1e-5  # for each row
 _ANCHOR = 20  # when adapting, the old model counts as this many rows in each state
-_MOST_DEFAULT_MIXTURES, _ROWS_A_PARAMETER = 10, 5
+_MOST_DEFAULT_MIXTURES, _ROWS_A_PARAMETER = 10, 20
+_CHAIN_WEIGHTS = (1.0, 0.75, 0.5, 0.25)
+_EVIDENCE_NEEDED = 10  # in log likelihood, to weaken the chain
 
 
 def fit(table: Source, *, init: SeriesModel | None = None, **options: Any) -> SeriesModel:
@@ -52,7 +55,9 @@ def fit(table: Source, *, init: SeriesModel | None = None, **options: Any) -> Se
         smoothing=_SMOOTHING,
     )
     roles = rows.options.roles() | {"label": rows.options.label or init.roles["label"]}
-    return SeriesModel(found.model, init.coding, roles, found.history, found.converged)
+    return replace(
+        init, hmm=found.model, roles=roles, history=found.history, converged=found.converged
+    )
 
 
 def fit_rows(rows: Rows, settings: Options) -> SeriesModel:
@@ -77,7 +82,30 @@ def fit_rows(rows: Rows, settings: Options) -> SeriesModel:
         seed=settings.seed + 1,
         progress=settings.progress,
     )
-    return SeriesModel(found.model, coding, rows.options.roles(), found.history, found.converged)
+    frequencies = (labelled + _SMOOTHING) / (labelled + _SMOOTHING).sum()
+    model = SeriesModel(
+        found.model, coding, rows.options.roles(), found.history, found.converged, frequencies
+    )
+    return _with_chain_weighed(model, sequences) if labelled.all() else model
+
+
+def _with_chain_weighed(model: SeriesModel, sequences: Sequences) -> SeriesModel:
+    """The model with the chain weight under which the training labels are likeliest.
+
+    Where a subject's features persist from day to day whatever the state, the full chain counts
+    the same evidence many times, and decodes worse than no chain at all.
+    """
+    labels = np.asarray(sequences.states)
+    known = np.flatnonzero(labels >= 0)
+
+    def merit(candidate: SeriesModel) -> float:
+        posteriors = np.concatenate(
+            candidate.decoder.posteriors_many(sequences._replace(states=None))
+        )
+        log_likelihood = float(np.log(posteriors[known, labels[known]] + 1e-12).sum())
+        return log_likelihood + _EVIDENCE_NEEDED * (candidate.chain_weight == 1)
+
+    return max((replace(model, chain_weight=weight) for weight in _CHAIN_WEIGHTS), key=merit)
 
 
 def _blank_mixture(

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,18 @@ class SeriesModel:
     roles: dict[str, Any]  # the training table's columns, as `Options` names them
     history: list[float]  # of the fit
     converged: bool
+    frequencies: Floats  # (states,) among the labelled training rows
+    # How much of each move decoding takes from the chain; the rest it takes from the frequencies.
+    chain_weight: float = 1.0
+
+    @cached_property
+    def decoder(self) -> HMM:
+        """The HMM that decoding uses."""
+        rest = (1 - self.chain_weight) * self.frequencies
+        start, moves = (
+            self.chain_weight * part + rest for part in (self.hmm.start, self.hmm.transitions)
+        )
+        return HMM(start, moves, self.hmm.emissions)
 
     @property
     def states(self) -> list[str]:
@@ -93,8 +106,8 @@ class SeriesModel:
     def infer(self, rows: Rows) -> tuple[Ids, Floats]:
         """The best path's states, and each row's posteriors."""
         sequences = self.coding.sequences(rows)
-        states = np.concatenate([path for path, _ in self.hmm.viterbi_many(sequences)])
-        return states, np.concatenate(self.hmm.posteriors_many(sequences))
+        states = np.concatenate([path for path, _ in self.decoder.viterbi_many(sequences)])
+        return states, np.concatenate(self.decoder.posteriors_many(sequences))
 
     def decoded(self, rows: Rows) -> pd.DataFrame:
         states, posteriors = self.infer(rows)
@@ -116,6 +129,7 @@ class SeriesModel:
             f"A model of a table, with {len(self.states)} states: {', '.join(self.states)}",
             *self.hmm.emissions.summary(Options(**self.roles).data_columns),
             f"The fit {ending} after {len(self.history)} iterations",
+            f"Decoding gives the chain a weight of {self.chain_weight:g}",
         ]
 
     def state_table(self) -> pd.DataFrame:
@@ -139,8 +153,10 @@ class SeriesModel:
             "categories": self.coding.categories,
             "history": self.history,
             "converged": self.converged,
+            "chain_weight": self.chain_weight,
         }
         arrays = {"means": self.coding.means, "deviations": self.coding.deviations}
+        arrays["frequencies"] = self.frequencies
         self.hmm.to_file(KIND, fields, arrays).save(path)
 
     @classmethod
@@ -169,9 +185,17 @@ class SeriesModel:
                 or not coding.deviations.all()
             ):
                 raise ValueError("its columns do not fit its states")
-            return cls(
-                hmm, coding, options.roles(), list(fields["history"]), bool(fields["converged"])
+            model = cls(
+                hmm,
+                coding,
+                options.roles(),
+                list(fields["history"]),
+                bool(fields["converged"]),
+                file.array("frequencies", float, hmm.states),
+                float(fields["chain_weight"]),
             )
+            _ = model.decoder  # checks the weight and the frequencies
+            return model
 
     def _columns(self, states: Array, probabilities: Floats) -> dict[str, Array]:
         names = objects(self.states)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from postagger.basics.arrays import Array, Floats, Indices, objects, starts_of
 from postagger.basics.errors import InputError
+from postagger.basics.typography import normalise
 from postagger.hmm.emissions.poisson import LARGEST_COUNT
 from postagger.hmm.sequences import LONGEST_GAP
 from postagger.series import cells
@@ -92,8 +93,8 @@ class Rows:
                 order = [cells.name_of(str(label)) for label in dtype.categories]
         if order:
             self.refuse_other_labels(order, "is not in --label-order. Add it there.")
-            found.sort(key=order.index)
-            return found, np.array([order.index(label) for label in found], float)
+            ranks = codes_of(objects(found), order)
+            return [found[label] for label in ranks.argsort()], np.sort(ranks).astype(float)
         values = pd.to_numeric(pd.Series(found, dtype=object), errors="coerce").to_numpy(float)
         if not np.isfinite(values).all():
             return found, None
@@ -131,7 +132,9 @@ class Rows:
 
 def codes_of(names: Array, known: list[str]) -> Indices:
     """Each name's place in the list, or -1."""
-    return pd.Index(known, dtype=object).get_indexer(pd.Index(names, dtype=object))
+    codes, found = pd.factorize(names)
+    places = {cells.key_of(name): place for place, name in enumerate(known)}
+    return np.array([places.get(cells.key_of(name), -1) for name in found], np.int64)[codes]
 
 
 def _subjects(table: Table, name: str | None) -> tuple[Array, Indices]:
@@ -139,7 +142,7 @@ def _subjects(table: Table, name: str | None) -> tuple[Array, Indices]:
     if not name:
         return np.full(len(table.frame), "", object), np.zeros(len(table.frame), np.int64)
     codes, spellings = cells.distinct(table.column(name))
-    subjects, ranks = np.unique(objects(spellings), return_inverse=True)
+    subjects, ranks = np.unique(objects(list(map(normalise, spellings))), return_inverse=True)
     table.refuse(
         ranks[codes] == 0, table.column(name), "names no subject. Fill it in, or delete the row."
     )

@@ -24,8 +24,9 @@ def variance_floor(cells: Floats) -> float:
     # The step of a rating scale is read from its usual values: a stray 3.5 does not halve it.
     usual = values[counts >= 0.02 * np.sort(counts)[-2]]
     step = np.quantile(np.diff(usual), 0.5, method="lower")
-    rounding_noise = step**2 / 12
-    return float(max(_SHARE_OF_SPREAD * spread**2, rounding_noise, 1e-100))
+    # Any narrower, and a component would give one rating a probability above 1.
+    certain = step**2 / (2 * np.pi)
+    return float(max(_SHARE_OF_SPREAD * spread**2, certain, 1e-100))
 
 
 def floored(covariances: Floats, floor: Floats) -> Floats:

@@ -57,7 +57,7 @@ def expectations(
 
 def log_likelihoods(lattice: Lattice) -> Floats:
     """(sequences,), with no stored lattice."""
-    passes = _ScaledPasses(lattice, _longest_first(lattice), np.empty((0, lattice.states)))
+    passes = _ScaledPasses(lattice, _longest_first(lattice), np.empty((1, lattice.states)))
     for sequence in passes.doubtful_forward():
         passes.log_likelihoods[sequence] = LogPasses(lattice, sequence).log_likelihood()
     return passes.log_likelihoods
@@ -76,7 +76,7 @@ def filtered(lattice: Lattice) -> Floats:
 
 def last_log_alpha(lattice: Lattice) -> Floats:
     """The last row of log alpha, for one sequence whose last scores and log end are all 0."""
-    passes = _ScaledPasses(lattice, _longest_first(lattice), np.empty((0, lattice.states)))
+    passes = _ScaledPasses(lattice, _longest_first(lattice), np.empty((1, lattice.states)))
     if len(passes.doubtful_forward()):
         return np.array(log_alpha(lattice)[-1])
     return log_of(passes.alpha[0]) + float(passes.log_likelihoods[0])
@@ -97,7 +97,7 @@ def _longest_first(lattice: Lattice) -> Indices:
 
 
 class _ScaledPasses:
-    """Runs the forward pass over the sequences in `order`, filling `stored` unless it is empty."""
+    """Runs the forward pass over the sequences in `order`, filling `stored` unless it has one row."""
 
     def __init__(self, lattice: Lattice, order: Indices, stored: Array) -> None:
         dtype = stored.dtype
@@ -149,6 +149,7 @@ class _ScaledPasses:
         pairs, risks = np.zeros((len(moves) * counting, states, states)), np.zeros(len(self.order))
         scaled.backward(
             self._weights,
+            moves.mT.copy(),
             self.alpha,
             before,
             after,

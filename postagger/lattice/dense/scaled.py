@@ -11,9 +11,10 @@ import numpy as np
 
 from postagger.basics.arrays import Array, Floats, Ids, Indices
 from postagger.basics.jit import REORDER_SUMS, kernel
+from postagger.lattice.dense.products import sum_product
 
 _LEAST_LANES_FOR_BLAS = 4
-_LEAST_STATES_FOR_BLAS = 16
+_LEAST_STATES_FOR_BLAS = 8
 
 
 class Weights(NamedTuple):
@@ -32,13 +33,9 @@ class Weights(NamedTuple):
     floor: float  # of the weights' type
 
 
-@kernel(fastmath=REORDER_SUMS)
-def _blas_product(vectors: Array, first: int, lanes: int, matrix: Array, products: Array) -> None:
-    if lanes >= _LEAST_LANES_FOR_BLAS:
-        np.dot(vectors[first : first + lanes], matrix, products[:lanes])
-    else:
-        for lane in range(lanes):
-            np.dot(vectors[first + lane], matrix, products[lane])
+@kernel
+def _blas_product(vectors: Array, first: int, lanes: int, matrices: Array, products: Array) -> None:
+    np.dot(vectors[first : first + lanes], matrices[0], products[:lanes])
 
 
 @kernel(fastmath=REORDER_SUMS)
@@ -48,7 +45,7 @@ def forward(
     alpha: Array,  # (lanes, states) scratch
     predicted: Array,  # (lanes, states) scratch
     pending: Floats,  # (lanes,) scratch: normalisers whose log is yet to be taken
-    filtered: Array,  # (steps, states) out; empty to store no lattice
+    filtered: Array,  # (steps, states) out; with one row, no lattice is stored
     inverses: Array,  # (steps,) out: 1 / each step's normaliser
     log_likelihoods: Floats,  # (sequences,) zeros
     doubts: Indices,  # (sequences,) zeros: how many predictions and normalisers were faint
@@ -56,15 +53,15 @@ def forward(
     start, moves, end, emissions, move_scales, emission_scales, rows, kinds = weights[:8]
     firsts, lengths, floor = weights[8:]
     width, states = alpha.shape
-    zero, one, single = alpha.dtype.type(0), alpha.dtype.type(1), moves[0]
+    zero, one = alpha.dtype.type(0), alpha.dtype.type(1)
     for group in range(0, len(lengths), width):
         lanes = min(width, len(lengths) - group)
         for time in range(lengths[group]):
             while lengths[group + lanes - 1] <= time:
                 lanes -= 1
-            by_blas = lanes >= _LEAST_LANES_FOR_BLAS or states >= _LEAST_STATES_FOR_BLAS
+            by_blas = lanes >= _LEAST_LANES_FOR_BLAS and states >= _LEAST_STATES_FOR_BLAS
             if time and by_blas:
-                _blas_product(alpha, 0, lanes, single, predicted)
+                _blas_product(alpha, 0, lanes, moves, predicted)
             for lane in range(lanes):
                 sequence = group + lane
                 step = firsts[sequence] + time
@@ -77,25 +74,21 @@ def forward(
                 else:
                     log_scale += move_scales[kind]
                     if kind or not by_blas:
-                        for j in range(states):
-                            arriving = zero
-                            for i in range(states):
-                                arriving += alpha[lane, i] * moves[kind, i, j]
-                            predicted[lane, j] = arriving
+                        sum_product(alpha, lane, moves, kind, predicted, lane)
 
                 total, faint_ones = zero, 0
                 for j in range(states):
                     total += predicted[lane, j] * emissions[row, j]
                     faint_ones += (predicted[lane, j] > 0) & (predicted[lane, j] < faint)
                 inverse = one / max(total, floor * floor)
+                kept = step if len(inverses) > 1 else 0
+                inverses[kept] = inverse
                 for j in range(states):
                     possible = (predicted[lane, j] > 0) & (emissions[row, j] > 0)
                     joint = predicted[lane, j] * emissions[row, j]
-                    alpha[lane, j] = max(joint * inverse, floor) if possible else zero
-                if len(filtered):
-                    inverses[step] = inverse
-                    for j in range(states):
-                        filtered[step, j] = alpha[lane, j]
+                    alpha[lane, j] = filtered[kept, j] = (
+                        max(joint * inverse, floor) if possible else zero
+                    )
 
                 doubts[sequence] += faint_ones + ((total > 0) & (total < faint))
                 pending[lane] *= total
@@ -122,6 +115,7 @@ def _add_pairs(before: Array, after: Array, filled: int, product: Array, pairs: 
 @kernel(fastmath=REORDER_SUMS)
 def backward(
     weights: Weights,
+    reverse: Array,  # (kinds, states, states) the moves, transposed
     beta: Array,  # (lanes, states) scratch
     before: Array,  # (several times lanes, states) scratch: alpha on the near side of a move
     after: Array,  # the same: emission times beta on its far side
@@ -131,8 +125,8 @@ def backward(
     pairs: Floats,  # (kinds, states, states) zeros, or empty: counts, once times the moves
     risks: Floats,  # (sequences,) zeros: times the floor, a bound on the error
 ) -> None:
-    _, moves, end, emissions, _, _, rows, kinds, firsts, lengths, floor = weights
-    (width, states), reverse = beta.shape, moves[0].T
+    _, _, end, emissions, _, _, rows, kinds, firsts, lengths, floor = weights
+    width, states = beta.shape
     zero, one, filled = beta.dtype.type(0), beta.dtype.type(1), 0
     for group in range(0, len(lengths), width):
         lanes, most_lanes = 0, min(width, len(lengths) - group)
@@ -144,18 +138,17 @@ def backward(
                 for j in range(states):
                     beta[lanes, j] = end[j] / total if total > 0 else zero
                 lanes += 1
-            by_blas = lanes >= _LEAST_LANES_FOR_BLAS or states >= _LEAST_STATES_FOR_BLAS
+            by_blas = lanes >= _LEAST_LANES_FOR_BLAS and states >= _LEAST_STATES_FOR_BLAS
 
             for lane in range(lanes):
                 step, slot = firsts[group + lane] + time, filled + lane
                 row, inverse, total = rows[step], inverses[step], zero
                 for j in range(states):
-                    possible = (posteriors[step, j] > 0) & (beta[lane, j] > 0)
-                    onward = emissions[row, j] * inverse * beta[lane, j]
-                    after[slot, j] = max(onward, floor) if possible else zero
-                for j in range(states):
-                    total += beta[lane, j]
-                    posteriors[step, j] *= beta[lane, j]
+                    so_far, to_come = posteriors[step, j], beta[lane, j]
+                    onward = max(emissions[row, j] * inverse * to_come, floor)
+                    after[slot, j] = onward if (so_far > 0) & (to_come > 0) else zero
+                    posteriors[step, j] = so_far * to_come
+                    total += to_come
                 risks[group + lane] += total * (one + inverse)
             if time == 0:
                 break
@@ -166,11 +159,7 @@ def backward(
                 step, slot = firsts[group + lane] + time, filled + lane
                 kind = kinds[step] if len(kinds) else 0
                 if kind or not by_blas:
-                    for i in range(states):
-                        leaving = zero
-                        for j in range(states):
-                            leaving += moves[kind, i, j] * after[slot, j]
-                        beta[lane, i] = leaving
+                    sum_product(after, slot, reverse, kind, beta, lane)
                 if len(pairs):
                     for i in range(states):
                         before[slot, i] = zero if kind else posteriors[step - 1, i]

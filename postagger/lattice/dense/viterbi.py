@@ -12,8 +12,10 @@ import numpy as np
 from postagger.basics.arrays import Array, Floats, Ids, Indices
 from postagger.basics.jit import kernel
 from postagger.lattice.dense.lattice import Lattice
+from postagger.lattice.dense.products import max_sum
 
 _BLOCK_STEPS = 1024
+_UNDECIDED = -1
 _DRIFT = 1e6  # scores are brought back to 0 before they grow large enough to lose precision
 
 
@@ -47,6 +49,17 @@ def _greater(a: float, b: float) -> float:
     return a if a > b else b  # unlike max(), this is one instruction
 
 
+@kernel(forceinline=True)
+def _source(best: Floats, row: int, log_moves: Floats, kind: int, state: int, states: int) -> int:
+    """The best predecessor of a state; among equals, the last."""
+    source, top = 0, best[row, 0] + log_moves[kind, 0, np.uint64(state)]
+    for i in range(1, states):
+        through = best[row, i] + log_moves[kind, i, np.uint64(state)]
+        source = i if through >= top else source
+        top = _greater(through, top)
+    return source
+
+
 @kernel
 def _viterbi(
     log_start: Floats,  # (states,)
@@ -57,7 +70,7 @@ def _viterbi(
     kinds: Ids,  # (steps,) into log_moves; empty if all are 0
     sequence_starts: Indices,
     best: Floats,  # (block + 1, states) scratch; row 0 is the step before the block
-    came_from: Array,  # (longest, states) scratch
+    came_from: Array,  # (longest, states) scratch, touched only where paths have yet to merge
     survivors: Indices,  # (3, states) scratch: lists for odd and even steps, and when last listed
     path: Ids,
     log_probabilities: Floats,
@@ -77,21 +90,7 @@ def _viterbi(
                     for j in range(states):
                         best[now, j] = log_start[j]
                 else:
-                    for j in range(states):
-                        best[now, j] = best[now - 1, 0] + log_moves[kind, 0, j]
-                    for i in range(1, states - 3, 4):
-                        a, b = best[now - 1, i], best[now - 1, i + 1]
-                        c, d = best[now - 1, i + 2], best[now - 1, i + 3]
-                        for j in range(states):
-                            ab = _greater(a + log_moves[kind, i, j], b + log_moves[kind, i + 1, j])
-                            cd = _greater(
-                                c + log_moves[kind, i + 2, j], d + log_moves[kind, i + 3, j]
-                            )
-                            best[now, j] = _greater(best[now, j], _greater(ab, cd))
-                    for i in range(states - (states - 1) % 4, states):
-                        a = best[now - 1, i]
-                        for j in range(states):
-                            best[now, j] = _greater(best[now, j], a + log_moves[kind, i, j])
+                    max_sum(best, now - 1, log_moves, kind, best, now)
                 top = -np.inf
                 for j in range(states):
                     best[now, j] += scores[row, j]
@@ -109,24 +108,27 @@ def _viterbi(
                     if best[size, j] + log_end[j] > best[size, state] + log_end[state]:
                         state = j
                 log_probabilities[sequence] = offset + best[size, state] + log_end[state]
-                alive, survivors[size & 1, 0] = 1, state
+                alive, path[end - 1] = 1, state
             for now in range(size, 1 if begin == first else 0, -1):
-                step, found = begin + now - 1, 0
+                step = begin + now - 1
                 kind = kinds[step] if len(kinds) else 0
+                if alive == 1:
+                    path[step - 1] = state = _source(best, now - 1, log_moves, kind, state, states)
+                    continue
+                found, path[step - 1] = 0, _UNDECIDED
                 for survivor in range(alive):
-                    j, source, top = survivors[now & 1, survivor], 0, -np.inf
-                    for i in range(states):
-                        through = best[now - 1, i] + log_moves[kind, i, j]
-                        source = i if through >= top else source
-                        top = _greater(through, top)
-                    came_from[step - first, j] = source
-                    if survivors[2, source] != step:
-                        survivors[2, source], survivors[~now & 1, found] = step, source
+                    j = survivors[now & 1, survivor]
+                    state = came_from[step - first, j] = _source(
+                        best, now - 1, log_moves, kind, j, states
+                    )
+                    if survivors[2, state] != step:
+                        survivors[2, state], survivors[~now & 1, found] = step, state
                         found += 1
                 alive = found
+            state = 0
             for j in range(states):
                 best[0, j] = best[size, j]
 
-        for step in range(end - 1, first - 1, -1):
-            path[step] = state
-            state = came_from[step - first, state] if step > first else 0
+        for step in range(end - 1, first, -1):
+            if path[step - 1] == _UNDECIDED:
+                path[step - 1] = came_from[step - first, path[step]]
