@@ -111,9 +111,11 @@ def _read(path: str, wanted: Sequence[str], encoding: str) -> Table:
             f"{name}: not a table: {cause}. Check its quotes and separators."
         ) from None
     cells.index = pd.RangeIndex(1, len(cells) + 1)
-    if len(cells) <= header:
+    if len(cells) <= header + 1:
         return Table(pd.DataFrame(), name)
     names, rows = cells.iloc[header].str.strip(), cells.iloc[header + 1 :]
+    if not wanted and not any(map(str.isalpha, "".join(names))):
+        raise InputError(f"{name}: there is no header. Put the columns' names in the first row.")
     blank = rows
     for column in rows:
         blank = blank[blank[column].str.strip() == ""]
@@ -146,9 +148,11 @@ def _layout(
     matches = [len(names.intersection(map(plain_name, row))) for row in rows]
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     # A title fills few cells, even where a spreadsheet has padded it with separators.
-    header = max(
-        range(len(rows)), key=lambda row: (matches[row], 3 * filled[row] > 2 * max(filled))
-    )
+    likely = [
+        3 * count > 2 * max(filled) and any(map(str.isalpha, "".join(row)))
+        for row, count in zip(rows, filled, strict=True)
+    ]
+    header = max(range(len(rows)), key=lambda row: (matches[row], likely[row], filled[row] > 0))
     below = [count for count in filled[header + 1 :] if count]
     tidy = 2 * sum(count <= len(rows[header]) for count in below) > len(below)
     return (matches[header], tidy, filled[header]), header, max(map(len, rows)), separator

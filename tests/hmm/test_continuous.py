@@ -221,7 +221,7 @@ def test_awkward_tables_give_usable_models(covariance, case, caplog, assert_rise
     if case == "ratings":
         spreads = fit.model.emissions.covariances
         variances = spreads if covariance == "diagonal" else np.diagonal(spreads, axis1=2, axis2=3)
-        assert variances.min() >= 1 / 12 - 1e-12
+        assert variances.min() >= 1 / (2 * np.pi) - 1e-12
 
 
 @pytest.mark.parametrize("covariance", COVARIANCES)

@@ -13,6 +13,7 @@ from postagger.basics.arrays import Array, Floats, Indices
 from postagger.lattice.dense import scaled
 from postagger.lattice.dense.lattice import Chain, Lattice, Scaled, Scores, floor_of, log_of
 from postagger.lattice.dense.logspace import LogPasses
+from postagger.lattice.dense.products import unrolling
 
 _LANES = 128
 _PAIRS_AT_ONCE = 384  # moves whose counts are added by one matrix product
@@ -57,7 +58,7 @@ def expectations(
 
 def log_likelihoods(lattice: Lattice) -> Floats:
     """(sequences,), with no stored lattice."""
-    passes = _ScaledPasses(lattice, _longest_first(lattice), np.empty((1, lattice.states)))
+    passes = _ScaledPasses(lattice, _longest_first(lattice), np.empty((0, lattice.states)))
     for sequence in passes.doubtful_forward():
         passes.log_likelihoods[sequence] = LogPasses(lattice, sequence).log_likelihood()
     return passes.log_likelihoods
@@ -76,7 +77,7 @@ def filtered(lattice: Lattice) -> Floats:
 
 def last_log_alpha(lattice: Lattice) -> Floats:
     """The last row of log alpha, for one sequence whose last scores and log end are all 0."""
-    passes = _ScaledPasses(lattice, _longest_first(lattice), np.empty((1, lattice.states)))
+    passes = _ScaledPasses(lattice, _longest_first(lattice), np.empty((0, lattice.states)))
     if len(passes.doubtful_forward()):
         return np.array(log_alpha(lattice)[-1])
     return log_of(passes.alpha[0]) + float(passes.log_likelihoods[0])
@@ -97,7 +98,7 @@ def _longest_first(lattice: Lattice) -> Indices:
 
 
 class _ScaledPasses:
-    """Runs the forward pass over the sequences in `order`, filling `stored` unless it has one row."""
+    """Runs the forward pass over the sequences in `order`, filling `stored` unless it is empty."""
 
     def __init__(self, lattice: Lattice, order: Indices, stored: Array) -> None:
         dtype = stored.dtype
@@ -125,6 +126,7 @@ class _ScaledPasses:
         self._doubts, logs = np.zeros(len(order), np.int64), np.zeros(len(order))
         scaled.forward(
             self._weights,
+            unrolling(lattice.states),
             dtype.type(self._greatest_risk**-0.5),
             self.alpha,
             np.empty_like(self.alpha),
@@ -149,6 +151,7 @@ class _ScaledPasses:
         pairs, risks = np.zeros((len(moves) * counting, states, states)), np.zeros(len(self.order))
         scaled.backward(
             self._weights,
+            unrolling(states),
             moves.mT.copy(),
             self.alpha,
             before,

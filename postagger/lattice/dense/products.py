@@ -16,24 +16,35 @@ from numba.extending import intrinsic
 _TILES = (32, 16, 8, 4, 2, 1)  # columns at a time; the widest fills half of AVX2's registers
 
 
+def unrolling(states: int) -> tuple[int, ...]:
+    """A tuple whose length a kernel takes as its number of states, unless it is empty.
+
+    A tuple's length is known when compiling. That halves the time for two states, where loops cost
+    more than arithmetic. For more states it gains too little to pay for compiling again.
+    """
+    return (0, 0) if states == 2 else ()
+
+
 def _product(nothing: float, gather: Callable[[Any, Any, Any, Any], Any]) -> Any:
-    """A kernel's `f(vectors, row, matrices, kind, out, out_row)`, for C-ordered arrays.
+    """A kernel's `f(vectors, row, matrices, kind, out, out_row, states)`, for C-ordered arrays.
 
     out[out_row, j] is `nothing`, gathered with vectors[row, i] and matrices[kind, i, j] for each i.
     """
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        def item(place: int) -> tuple[Any, Any]:
-            """The address of `array[index]` for a pair of arguments, and the length of a row."""
-            array_type, index_type = signature.args[place : place + 2]
-            array = context.make_array(array_type)(context, builder, arguments[place])
-            index = context.cast(builder, arguments[place + 1], index_type, types.intp)
-            shape = cgutils.unpack_tuple(builder, array.shape)
-            for size in shape[1:]:
-                index = builder.mul(index, size)
-            return builder.gep(array.data, [index]), shape[-1]
+        def index(place: int) -> Any:
+            return context.cast(builder, arguments[place], signature.args[place], types.intp)
 
-        (vector, states), (matrix, _), (out, _) = item(0), item(2), item(4)
+        def item(place: int) -> Any:
+            """The address of `array[index]`, for a pair of arguments."""
+            array_type, offset = signature.args[place], index(place + 1)
+            for _ in range(array_type.ndim - 1):
+                offset = builder.mul(offset, states)
+            array = context.make_array(array_type)(context, builder, arguments[place])
+            return builder.gep(array.data, [offset])
+
+        states = index(6)
+        vector, matrix, out = item(0), item(2), item(4)
         number, done = context.get_value_type(signature.args[0].dtype), states.type(0)
         for width in _TILES:
             tile = ir.VectorType(number, width)
@@ -54,12 +65,19 @@ def _product(nothing: float, gather: Callable[[Any, Any, Any, Any], Any]) -> Any
             done = end
 
     def typed(
-        context: Any, vectors: Any, row: Any, matrices: Any, kind: Any, out: Any, out_row: Any
+        context: Any,
+        vectors: Any,
+        row: Any,
+        matrices: Any,
+        kind: Any,
+        out: Any,
+        out_row: Any,
+        states: Any,
     ) -> Any:
         if all(
             array.layout == "C" and array.dtype == out.dtype for array in (vectors, matrices, out)
         ):
-            return types.void(vectors, row, matrices, kind, out, out_row), emit
+            return types.void(vectors, row, matrices, kind, out, out_row, states), emit
         return None
 
     return intrinsic(typed)

@@ -41,19 +41,22 @@ def _blas_product(vectors: Array, first: int, lanes: int, matrices: Array, produ
 @kernel(fastmath=REORDER_SUMS)
 def forward(
     weights: Weights,
+    unrolled: tuple[int, ...],  # from `unrolling`
     faint: float,
     alpha: Array,  # (lanes, states) scratch
     predicted: Array,  # (lanes, states) scratch
     pending: Floats,  # (lanes,) scratch: normalisers whose log is yet to be taken
-    filtered: Array,  # (steps, states) out; with one row, no lattice is stored
+    filtered: Array,  # (steps, states) out; empty to store no lattice
     inverses: Array,  # (steps,) out: 1 / each step's normaliser
     log_likelihoods: Floats,  # (sequences,) zeros
     doubts: Indices,  # (sequences,) zeros: how many predictions and normalisers were faint
 ) -> None:
     start, moves, end, emissions, move_scales, emission_scales, rows, kinds = weights[:8]
     firsts, lengths, floor = weights[8:]
-    width, states = alpha.shape
-    zero, one = alpha.dtype.type(0), alpha.dtype.type(1)
+    width, states = len(alpha), len(unrolled) or len(end)
+    zero, one, storing = alpha.dtype.type(0), alpha.dtype.type(1), len(filtered) > 0
+    # Knowing that all rows are equally long, the compiler keeps one stride, and spills less.
+    assert states == alpha.shape[1] == predicted.shape[1] == filtered.shape[1] == emissions.shape[1]
     for group in range(0, len(lengths), width):
         lanes = min(width, len(lengths) - group)
         for time in range(lengths[group]):
@@ -64,8 +67,8 @@ def forward(
                 _blas_product(alpha, 0, lanes, moves, predicted)
             for lane in range(lanes):
                 sequence = group + lane
-                step = firsts[sequence] + time
-                row, kind = rows[step], kinds[step] if len(kinds) else 0
+                step = np.uint64(firsts[sequence] + time)  # unsigned needs no test for step < 0
+                row, kind = np.uint64(rows[step]), kinds[step] if len(kinds) else 0
                 log_scale = emission_scales[row]
                 if time == 0:
                     pending[lane] = 1.0
@@ -74,27 +77,30 @@ def forward(
                 else:
                     log_scale += move_scales[kind]
                     if kind or not by_blas:
-                        sum_product(alpha, lane, moves, kind, predicted, lane)
+                        sum_product(alpha, lane, moves, kind, predicted, lane, states)
 
                 total, faint_ones = zero, 0
                 for j in range(states):
                     total += predicted[lane, j] * emissions[row, j]
                     faint_ones += (predicted[lane, j] > 0) & (predicted[lane, j] < faint)
-                inverse = one / max(total, floor * floor)
-                kept = step if len(inverses) > 1 else 0
-                inverses[kept] = inverse
+                doubts[sequence] += faint_ones + ((total > 0) & (total < faint))
+                inverse = one
+                # Each step waits on the division, so it is put off where nobody sees alpha.
+                if storing or not 1e-20 < total < 1e20 or time == lengths[sequence] - 1:
+                    inverse = one / max(total, floor * floor)
+                    if storing:
+                        inverses[step] = inverse
+                    pending[lane] *= total
+                    if not 1e-100 < pending[lane] < 1e100:
+                        log_scale += np.log(pending[lane])
+                        pending[lane] = 1.0
                 for j in range(states):
                     possible = (predicted[lane, j] > 0) & (emissions[row, j] > 0)
-                    joint = predicted[lane, j] * emissions[row, j]
-                    alpha[lane, j] = filtered[kept, j] = (
-                        max(joint * inverse, floor) if possible else zero
-                    )
+                    joint = predicted[lane, j] * emissions[row, j] * inverse
+                    alpha[lane, j] = weight = max(joint, floor) if possible else zero
+                    if storing:
+                        filtered[step, j] = weight
 
-                doubts[sequence] += faint_ones + ((total > 0) & (total < faint))
-                pending[lane] *= total
-                if not 1e-100 < pending[lane] < 1e100:
-                    log_scale += np.log(pending[lane])
-                    pending[lane] = 1.0
                 if time == lengths[sequence] - 1:
                     total = zero
                     for j in range(states):
@@ -115,6 +121,7 @@ def _add_pairs(before: Array, after: Array, filled: int, product: Array, pairs: 
 @kernel(fastmath=REORDER_SUMS)
 def backward(
     weights: Weights,
+    unrolled: tuple[int, ...],  # from `unrolling`
     reverse: Array,  # (kinds, states, states) the moves, transposed
     beta: Array,  # (lanes, states) scratch
     before: Array,  # (several times lanes, states) scratch: alpha on the near side of a move
@@ -126,8 +133,9 @@ def backward(
     risks: Floats,  # (sequences,) zeros: times the floor, a bound on the error
 ) -> None:
     _, _, end, emissions, _, _, rows, kinds, firsts, lengths, floor = weights
-    width, states = beta.shape
+    width, states = len(beta), len(unrolled) or len(end)
     zero, one, filled = beta.dtype.type(0), beta.dtype.type(1), 0
+    assert states == beta.shape[1] == after.shape[1] == posteriors.shape[1] == emissions.shape[1]
     for group in range(0, len(lengths), width):
         lanes, most_lanes = 0, min(width, len(lengths) - group)
         for time in range(lengths[group] - 1, -1, -1):
@@ -141,8 +149,8 @@ def backward(
             by_blas = lanes >= _LEAST_LANES_FOR_BLAS and states >= _LEAST_STATES_FOR_BLAS
 
             for lane in range(lanes):
-                step, slot = firsts[group + lane] + time, filled + lane
-                row, inverse, total = rows[step], inverses[step], zero
+                step, slot = np.uint64(firsts[group + lane] + time), np.uint64(filled + lane)
+                row, inverse, total = np.uint64(rows[step]), inverses[step], zero
                 for j in range(states):
                     so_far, to_come = posteriors[step, j], beta[lane, j]
                     onward = max(emissions[row, j] * inverse * to_come, floor)
@@ -159,7 +167,7 @@ def backward(
                 step, slot = firsts[group + lane] + time, filled + lane
                 kind = kinds[step] if len(kinds) else 0
                 if kind or not by_blas:
-                    sum_product(after, slot, reverse, kind, beta, lane)
+                    sum_product(after, slot, reverse, kind, beta, lane, states)
                 if len(pairs):
                     for i in range(states):
                         before[slot, i] = zero if kind else posteriors[step - 1, i]

@@ -12,7 +12,7 @@ import numpy as np
 from postagger.basics.arrays import Array, Floats, Ids, Indices
 from postagger.basics.jit import kernel
 from postagger.lattice.dense.lattice import Lattice
-from postagger.lattice.dense.products import max_sum
+from postagger.lattice.dense.products import max_sum, unrolling
 
 _BLOCK_STEPS = 1024
 _UNDECIDED = -1
@@ -29,6 +29,7 @@ def best_paths(lattice: Lattice) -> BestPaths:
     longest = int(lattice.lengths.max(initial=0))
     paths = BestPaths(np.empty(lattice.steps, np.int32), np.zeros(len(lattice.lengths)))
     _viterbi(
+        unrolling(states),
         chain.log_start,
         lattice.moves.log_weights(chain.log_transitions, best_path=True),
         chain.log_end,
@@ -62,6 +63,7 @@ def _source(best: Floats, row: int, log_moves: Floats, kind: int, state: int, st
 
 @kernel
 def _viterbi(
+    unrolled: tuple[int, ...],  # from `unrolling`
     log_start: Floats,  # (states,)
     log_moves: Floats,  # (kinds, states, states)
     log_end: Floats,  # (states,)
@@ -75,7 +77,8 @@ def _viterbi(
     path: Ids,
     log_probabilities: Floats,
 ) -> None:
-    states, block = len(log_start), len(best) - 1
+    states, block = len(unrolled) or len(log_start), len(best) - 1
+    assert states == best.shape[1] == scores.shape[1] == log_moves.shape[1] == log_moves.shape[2]
     for j in range(states):
         survivors[2, j] = -1
     for sequence in range(len(log_probabilities)):
@@ -85,20 +88,22 @@ def _viterbi(
             size = min(block, end - begin)
             for now in range(1, size + 1):
                 step = begin + now - 1
-                row, kind = rows[step], kinds[step] if len(kinds) else 0
+                row, kind = np.uint64(rows[step]), kinds[step] if len(kinds) else 0
                 if step == first:
                     for j in range(states):
                         best[now, j] = log_start[j]
                 else:
-                    max_sum(best, now - 1, log_moves, kind, best, now)
-                top = -np.inf
+                    max_sum(best, now - 1, log_moves, kind, best, now, states)
                 for j in range(states):
                     best[now, j] += scores[row, j]
-                    top = _greater(top, best[now, j])
-                if _DRIFT < abs(top) < np.inf:
-                    offset += top
+                if abs(best[now, 0]) > _DRIFT:
+                    top = -np.inf
                     for j in range(states):
-                        best[now, j] -= top
+                        top = _greater(top, best[now, j])
+                    if _DRIFT < abs(top) < np.inf:
+                        offset += top
+                        for j in range(states):
+                            best[now, j] -= top
 
             alive = states
             for j in range(states):

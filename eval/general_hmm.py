@@ -1,0 +1,118 @@
+"""General HMMs beside hmmlearn's faster, scaling mode, on one thread.
+
+    python eval/general_hmm.py [--share 0.1]
+
+hmmlearn's time grows in step with its input, so at the larger sizes it is timed on the first part
+of the same input. The table says how much.
+"""
+
+import argparse
+import logging
+from functools import partial
+
+from common import DATA, print_table, seconds
+
+# isort: split
+import numpy as np
+from hmmlearn.hmm import CategoricalHMM
+
+from postagger import textmodel
+from postagger.hmm import HMM, Categorical, baum_welch
+
+SYMBOLS = 50
+QUESTIONS = {
+    "likelihood": ("log_likelihood_many", "score"),
+    "posteriors": ("posteriors_many", "predict_proba"),
+    "Viterbi": ("viterbi_many", "decode"),
+}
+
+
+def random_model(states, symbols):
+    random = np.random.default_rng(states)
+    rows = partial(random.dirichlet, size=states)
+    start = random.dirichlet(np.ones(states))
+    return HMM(start, rows(np.ones(states)), Categorical(rows(np.ones(symbols))))
+
+
+def peer_of(model):
+    peer = CategoricalHMM(
+        model.states,
+        n_features=model.emissions.symbols,
+        n_iter=1,
+        init_params="",
+        implementation="scaling",
+    )
+    peer.startprob_, peer.transmat_ = model.start, model.transitions
+    peer.emissionprob_ = model.emissions.probabilities
+    return peer
+
+
+def for_peer(sequences, share):
+    if len(sequences) == 1:
+        part = [sequences[0][: round(share * len(sequences[0]))]]
+    else:
+        part = sequences[: round(share * len(sequences))]
+    return np.concatenate(part)[:, None], list(map(len, part))
+
+
+def inference(share):
+    random = np.random.default_rng(0)
+    long = [random.integers(SYMBOLS, size=round(1e6 * share))]
+    short = [random.integers(SYMBOLS, size=n) for n in random.integers(5, 36, round(5e4 * share))]
+    for states, sequences, peer_share in (
+        (2, long, 1),
+        (10, long, 1),
+        (100, long, 0.05),
+        (10, short, 0.3),
+    ):
+        model, (column, lengths) = random_model(states, SYMBOLS), for_peer(sequences, peer_share)
+        steps, repeats = sum(map(len, sequences)), 1 if states == 100 else 3
+        for question, (our_name, their_name) in QUESTIONS.items():
+            ask = getattr(model, our_name)
+            ask([[0]])
+            ours = seconds(partial(ask, sequences), repeats) / steps
+            ask_peer = partial(getattr(peer_of(model), their_name), column, lengths)
+            theirs = seconds(ask_peer, repeats) / len(column)
+            times = f"{ours * 1e9:,.0f}", f"{theirs * 1e9:,.0f}", f"{theirs / ours:.1f}x"
+            yield question, states, f"{len(sequences):,}", f"{steps:,}", *times, f"{peer_share:.0%}"
+
+
+def single_calls():
+    model, sequence = random_model(10, SYMBOLS), np.arange(20)
+    for question, (our_name, their_name) in QUESTIONS.items():
+        ours = seconds(partial(getattr(model, our_name.removesuffix("_many")), sequence), 200)
+        theirs = seconds(partial(getattr(peer_of(model), their_name), sequence[:, None]), 200)
+        yield question, f"{ours * 1e6:.0f}", f"{theirs * 1e6:.0f}", f"{theirs / ours:.1f}x"
+
+
+def learning(share):
+    book = (DATA / "text" / "frankenstein.txt").read_text("utf-8")
+    reader = textmodel.fit(book, states=1, iterations=1)
+    words, starts, *_ = reader.sentences(book)
+    sentences = np.split(words, starts[1:-1])[: round(share * (len(starts) - 1))]
+    tokens = sum(map(len, sentences))
+    for states, iterations, peer_share in (12, 5, 1), (75, 3, 0.5), (256, 1, 0.05):
+        model = random_model(states, len(reader.vocabulary))
+        column, lengths = for_peer(sentences, peer_share)
+        theirs = seconds(partial(peer_of(model).fit, column, lengths)) / len(column) * tokens
+        for dtype in (np.float64, np.float32):
+            baum_welch(model, sentences[:1], 1, dtype=dtype)
+            fit = partial(baum_welch, model, sentences, iterations, 0, dtype=dtype)
+            ours = seconds(fit, 2) / iterations
+            times = f"{ours * 1e3:,.0f}", f"{theirs * 1e3:,.0f}", f"{theirs / ours:.1f}x"
+            yield states, dtype.__name__, f"{tokens:,}", *times, f"{peer_share:.0%}"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--share", type=float, default=1, help="of the full sizes")
+    share = parser.parse_args().share
+    logging.getLogger("hmmlearn").setLevel(logging.ERROR)
+    peer = "hmmlearn", "Ratio", "Input timed for hmmlearn"
+    print_table(["", "States", "Sequences", "Steps", "ns a step", *peer], inference(share))
+    print_table(["One call on 20 steps", "µs", *peer[:2]], single_calls())
+    print_table(["States", "Type", "Tokens", "ms a Baum-Welch iteration", *peer], learning(share))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,104 @@
+"""The text model's perplexity on Frankenstein, beside unigrams and Kneser-Ney bigrams.
+
+    python eval/text_model.py [--states 12 75 256]
+
+Every tenth sentence is the test set, which the fit never sees, not even to decide when to stop.
+All models learn from the same sentences with the same vocabulary. Perplexity is for each token.
+The HMM and the bigrams also pay for ending each sentence, which the unigrams are spared.
+"""
+
+import argparse
+import math
+import time
+import tracemalloc
+from collections import Counter
+from functools import cache
+from itertools import pairwise
+
+from common import DATA, print_table
+
+# isort: split
+import numpy as np
+from nltk.lm import KneserNeyInterpolated
+from nltk.lm.preprocessing import pad_both_ends, padded_everygram_pipeline
+
+from postagger import textmodel
+from postagger.basics.batch import from_utf8
+from postagger.textmodel.fitting import split
+from postagger.tokenize import tokenize
+
+DISCOUNTS = 0.1, 0.75  # NLTK's default, and the usual, much better one
+
+
+def parts(book):
+    """The text to fit, and the test text, with a sentence to a paragraph."""
+    (data, starts, ends), bounds, _ = tokenize(book)
+    sentences = [from_utf8(data[starts[a] : ends[b - 1]]) for a, b in pairwise(bounds) if a < b]
+    rest = (sentence for number, sentence in enumerate(sentences) if number % 10 != 9)
+    return "\n\n".join(rest), "\n\n".join(sentences[9::10])
+
+
+def as_lists(sentences):
+    return [list(map(str, part)) for part in np.split(sentences.values, sentences.starts[1:-1])]
+
+
+def unigram_perplexity(training, test):
+    counts = Counter(word for sentence in training for word in sentence)
+    logs = np.log([counts[word] / counts.total() for sentence in test for word in sentence])
+    return math.exp(-logs.mean())
+
+
+def kneser_ney_perplexity(training, test, discount):
+    model = KneserNeyInterpolated(2, discount=discount)
+    model.fit(*padded_everygram_pipeline(2, training))
+    # NLTK scans every bigram for each score of a single word, so those are remembered.
+    model.estimator.unigram_score = cache(model.estimator.unigram_score)
+    pairs = [pair for sentence in test for pair in pairwise(pad_both_ends(sentence, 2))]
+    total = sum(math.log(model.score(word, (before,))) for before, word in pairs)
+    return math.exp(-total / sum(map(len, test)))
+
+
+def perplexities(book, sizes):
+    fitted_text, test_text = parts(book)
+    reader = textmodel.fit(fitted_text, states=2, iterations=1)  # also compiles the kernels
+    training = as_lists(split(*reader.sentences(fitted_text)[:2])[0])
+    test = as_lists(reader.sentences(test_text))
+    unigram = unigram_perplexity(training, test)
+
+    def row(name, perplexity, *rest):
+        return name, f"{perplexity:.1f}", f"{perplexity / unigram:.3f}", *(rest or ("", ""))
+
+    yield row("Unigrams", unigram)
+    for discount in DISCOUNTS:
+        perplexity = kneser_ney_perplexity(training, test, discount)
+        yield row(f"Kneser-Ney bigrams (nltk.lm), discount {discount}", perplexity)
+    for states in sizes:
+        began = time.perf_counter()
+        model = textmodel.fit(fitted_text, states)
+        costs = len(model.training.perplexities), f"{time.perf_counter() - began:.1f}"
+        yield row(f"HMM, {states} states", model.perplexity(test_text), *costs)
+
+
+def memory(book, states):
+    for copies in (2, 6):  # from two on, every word recurs, so the vocabulary is the same
+        text = "\n\n".join([book] * copies)
+        tracemalloc.start()
+        tokens = textmodel.fit(text, states, iterations=1).training.tokens
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        yield f"{tokens:,}", f"{peak / 1e6:.0f}", f"{tokens * states * 4 / 1e6:.0f}"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--states", type=int, nargs="+", default=[12, 75, 256])
+    sizes = parser.parse_args().states
+    book = (DATA / "text" / "frankenstein.txt").read_text("utf-8")
+    header = "Model", "Test perplexity", "Over unigrams", "Iterations", "Seconds"
+    print_table(header, perplexities(book, sizes))
+    header = "Tokens", f"Peak MB of arrays, {max(sizes)} states", "MB of one whole lattice"
+    print_table(header, memory(book, max(sizes)))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,189 @@
+import re
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from numpy.testing import assert_allclose
+
+from postagger import textmodel
+from postagger.basics.errors import InputError
+from postagger.basics.modelfile import ModelFile
+from postagger.cli import text as text_cli
+from postagger.cli.main import cli
+from postagger.corpus import source
+from postagger.textmodel.classes import word_classes
+
+NOUNS, VERBS = ["dog", "cat", "fox", "owl"], ["saw", "chased", "heard"]
+FORMS = [
+    "The {a} {v} the {b}.",
+    "Then Mary {v} the {a} (and the {b}), but I didn’t.",
+    "“The {a} {v} John’s {b}!” said Mary.",
+    'I said, "the {a} {v} _the_ {b}."',
+    "Was the {a} a {rare}?",
+]
+
+
+@pytest.fixture(scope="module")
+def book():
+    random = np.random.default_rng(0)
+    return "\n\n".join(
+        random.choice(FORMS).format(
+            a=random.choice(NOUNS), b=random.choice(NOUNS), v=random.choice(VERBS), rare=f"beast{n}"
+        )
+        for n in range(400)
+    )
+
+
+@pytest.fixture(scope="module")
+def model(book):
+    return textmodel.fit(book, states=24)
+
+
+@pytest.fixture
+def run(book, model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "book.txt").write_text(book, "utf-8")
+    model.save("book.model")
+    return lambda *arguments, **options: CliRunner().invoke(cli, arguments, **options)
+
+
+def word_count(text):
+    return len(re.findall(r"\w[\w’]*", text))
+
+
+def test_exchange_finds_the_classes_of_a_class_model():
+    random = np.random.default_rng(0)
+    truth = np.arange(12) % 3
+    words = (3 * random.integers(4, size=900) + np.arange(900) % 3).astype(np.int32)
+    classes = word_classes(words, np.arange(0, 901, 9), 12, 3, random)
+    assert np.array_equal(classes[:, None] == classes, truth[:, None] == truth)
+
+
+def test_fitting_stops_at_the_best_held_out_perplexity(model, book):
+    training = model.training
+    assert training.converged
+    assert min(training.perplexities) < 0.25 * training.unigram_perplexity
+    assert np.argmin(training.perplexities) == len(training.perplexities) - 6
+    sentences = model.sentences(book)
+    held = np.split(sentences.values, sentences.starts[1:-1])[9::10]
+    expected = np.exp(-sum(map(model.hmm.log_likelihood, held)) / sum(map(len, held)))
+    assert min(training.perplexities) == pytest.approx(expected)
+    assert not textmodel.fit(book, 24, iterations=2).training.converged
+
+
+def test_a_novel_is_modelled_better_than_by_kneser_ney_bigrams(shared):
+    training = textmodel.fit_file(shared / "text" / "frankenstein.txt", 75, 6).training
+    assert min(training.perplexities) < 0.42 * training.unigram_perplexity  # they reach 0.44
+
+
+@pytest.mark.parametrize("temperature", [1e-6, 0.7, 1, 5, 1e6])
+def test_generated_text_is_well_formed(model, temperature):
+    for seed in range(15):
+        text = model.generate(60, temperature=temperature, seed=seed)
+        assert word_count(text) == 60
+        assert re.match(r'[“"(]?[A-Z]', text)
+        assert re.search(r'[.!?][”")]*$', text)
+        assert not re.search(r"  | [.,!?)”]|[(“] |[,.!?][,.!?]|[.,!?)”]\w|\w[(“]|_|beast", text), (
+            text
+        )
+        assert not re.search(r'[.!?][”")]* [“"(]?[a-z]|\b(mary|john|i)\b| n’t| ’s', text), text
+        assert text.count("(") == text.count(")")
+        assert text.count("“") == text.count("”")
+        assert text.count('"') % 2 == 0
+
+
+def test_the_seed_decides_the_text(model):
+    assert model.generate(seed=1) == model.generate(seed=1) != model.generate(seed=2)
+
+
+def test_next_words_are_ratios_of_likelihoods(model):
+    everything = model.next_words("Mary saw the", top=999)
+    assert sum(probability for _, probability in everything) == pytest.approx(1)
+    listed = dict(everything)
+    assert set(list(listed)[:4]) == set(NOUNS)
+    prefixes = [model.sentences(f"Mary saw the {noun}").values for noun in NOUNS]
+    weights = np.array([np.exp(model.hmm.forward(prefix)[-1]).sum() for prefix in prefixes])
+    found = np.array([listed[noun] for noun in NOUNS])
+    assert_allclose(found / found.sum(), weights / weights.sum(), rtol=0.01)
+
+
+@pytest.mark.parametrize("viterbi", [False, True])
+def test_a_continuation_follows_from_its_prompt(model, viterbi):
+    options = {"viterbi": viterbi, "temperature": 0.5}
+    texts = [model.continue_text("Mary saw the", 5, seed=seed, **options) for seed in range(9)]
+    assert {text.split()[3].strip('.,!"”') for text in texts} <= set(NOUNS)
+    assert model.next_words("Xyzzy saw the", 1, viterbi=viterbi)[0][0] in NOUNS
+    assert model.next_words("I didn't", viterbi=viterbi) == model.next_words(
+        "i DIDN’T", viterbi=viterbi
+    )
+    assert re.fullmatch(
+        r'I said, "[^ ].*".*', model.continue_text('I said, "', 3, seed=0, **options)
+    )
+    assert re.match(
+        r'The owl slept\. [“"]?[A-Z]', model.continue_text("The owl slept. ", seed=0, **options)
+    )
+
+
+def test_a_file_read_in_pieces_gives_the_same_model(book, tmp_path, monkeypatch):
+    monkeypatch.setattr(source, "READ_SIZE", 1000)
+    (tmp_path / "book.txt").write_bytes(book.replace("\n", "\r\n").encode("utf-8-sig"))
+    options = {"states": 5, "iterations": 2, "max_words": 1500}
+    ours = textmodel.fit_file(tmp_path / "book.txt", **options)
+    assert ours.training == textmodel.fit(book, **options).training
+    plain = textmodel.fit("one two three. " * 50, 2, 1, max_words=31)
+    assert plain.training.tokens == 31 + 10
+
+
+def test_the_commands(run, model, tmp_path):
+    fitted = run("text", "fit", "book.txt", "-o", "my.model", "--states", "6", "--plot", "c.svg")
+    assert "Held-out perplexity" in fitted.stdout
+    assert "Iteration" in (tmp_path / "c.svg").read_text()
+    assert len(re.findall(r"^ +\d+  \S", run("info", "my.model").stdout, re.MULTILINE)) == 6
+    generated = run("text", "generate", "book.model", "--words", "9", "--seed", "1").stdout
+    assert generated == model.generate(9, seed=1) + "\n"
+    continued = run("text", "continue", "book.model", "The cat", "--viterbi", "--seed", "1").stdout
+    assert continued == model.continue_text("The cat", viterbi=True, seed=1) + "\n"
+    listed = run("text", "continue", "book.model", "Mary saw the", "--top", "4").stdout
+    assert {line.split("\t")[0] for line in listed.splitlines()} == set(NOUNS)
+    piped = run("text", "continue", "book.model", input="The cat\n\nThe owl\n").stdout
+    assert [line[:7] for line in piped.splitlines()] == ["The cat", "The owl"]
+
+
+def test_a_terminal_is_asked_for_prompts_until_an_empty_line(monkeypatch):
+    class Terminal:
+        readline = iter(["one\n", "two\n", "\n", "three\n"]).__next__
+
+        def isatty(self):
+            return True
+
+    monkeypatch.setattr("sys.stdin", Terminal())
+    assert list(text_cli._prompts()) == ["one", "two"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("fit book.txt -o x --states 900", "too short: 900 states need"),
+        ("fit book.txt -o x --states 0", "states is 0"),
+        ("fit book.txt -o x --iterations -1", "iterations is -1"),
+        ("fit book.txt -o x --max-words 0", "max_words is 0"),
+        ("fit book.txt -o book.txt", "also an input"),
+        ("fit book.txt -o x --plot curve.doc", "must end in .png"),
+        ("fit book.model -o x", "binary file"),
+        ("generate book.model --words 0", "words is 0"),
+        ("generate book.model --temperature 0", "temperature is 0"),
+        ("generate tagger.model", "a text model"),
+        ("continue book.model The --top -2", "top is -2"),
+    ],
+)
+def test_faults_get_one_line(run, arguments, message):
+    ModelFile("hmm", {}, {}).save("tagger.model")
+    result = run("text", *arguments.split())
+    assert (result.exit_code, len(result.stderr.splitlines())) == (1, 1)
+    assert message in result.stderr
+
+
+@pytest.mark.parametrize("text", ["", "word " * 50, "! ? . , ; " * 50])
+def test_a_text_with_nothing_to_learn_is_refused(text):
+    with pytest.raises(InputError, match="too short"):
+        textmodel.fit(text, states=2)
