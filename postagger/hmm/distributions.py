@@ -14,7 +14,9 @@ def reestimated(old: Floats, counts: Floats, smoothing: float) -> Floats:
     if smoothing:
         counts = counts + smoothing * (old > 0)
     totals = counts.sum(axis=-1, keepdims=True)
-    return np.divide(counts, totals, out=old.copy(), where=totals > NO_COUNTS)
+    rows = old.copy()
+    np.divide(counts, totals, out=rows, where=totals > NO_COUNTS)
+    return rows
 
 
 def sum_of_logs(rows: Floats) -> float:

@@ -88,7 +88,8 @@ class Data(NamedTuple):
                 raise InputError(f"There are {len(array)} {name} for {len(values)} steps.")
             return array
 
-        gaps = known = None
+        gaps: Array | None = None
+        known = None
         if sequences.times is not None:
             moments = column("times", sequences.times)
             refuse_values(
@@ -188,7 +189,7 @@ def _end_to_end(sequences: list[Any], columns: int) -> tuple[Array, list[int]]:
 def _numbers(sequence: Any, columns: int) -> Array:
     """(steps, columns) numbers, with NaN for None and for what is masked."""
     if isinstance(sequence, np.ma.MaskedArray):
-        sequence = sequence.astype(np.float64).filled(np.nan)
+        sequence = np.ma.filled(sequence.astype(np.float64), np.nan)
     try:
         try:
             array = np.asarray(sequence)

@@ -104,7 +104,7 @@ class _Spellings:
                 bool(_EITHER_MARK.fullmatch(cell)) and ("," in cell or table.separator == ";")
                 for cell in cells
             ]
-            fault = "may have a decimal mark or a thousands mark. Say which with --decimal . or --decimal ,"
+            fault = "may have a decimal or a thousands mark. Use --decimal . or --decimal ,"
             table.refuse(np.array(doubtful)[self._codes], self._column, fault)
         plain = cells
         if mark == "," or self._has_commas:

@@ -26,8 +26,8 @@ class Coding(NamedTuple):
         count = states or len(labels) or 2
         if len(labels) > min(count, MOST_STATES):
             raise InputError(
-                f"{rows.table.name}: column {options.label!r} has {len(labels):,} labels, but there "
-                f"can be only {min(count, MOST_STATES)} states. Merge some, or allow more --states."
+                f"{rows.table.name}: column {options.label!r} has {len(labels):,} labels, but "
+                f"there can be only {min(count, MOST_STATES)} states. Merge some, or add --states."
             )
         spare = (f"other_{number + 1}" if labels else str(number) for number in range(2 * count))
         names = [*labels, *(name for name in spare if name not in labels)][:count]
@@ -37,7 +37,7 @@ class Coding(NamedTuple):
         for name, size in zip(options.data_columns, sizes, strict=True):
             if not size:
                 raise InputError(
-                    f"{rows.table.name}: column {name!r} is empty in the training rows. Leave it out."
+                    f"{rows.table.name}: column {name!r} has no training values. Leave it out."
                 )
             if name in options.categorical and size > MOST_CATEGORIES:
                 raise InputError(
@@ -65,7 +65,7 @@ class Coding(NamedTuple):
         for name, column, known in columns:
             if new := sorted(set(column[codes_of(column, ["", *known]) < 0])):
                 logging.getLogger("postagger").warning(
-                    "Column %s has %d values that the model never met, such as %r. They count as missing.",
+                    "Column %s has %d values new to the model, such as %r. They count as missing.",
                     name,
                     len(new),
                     new[0],

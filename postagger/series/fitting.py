@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from postagger.basics.arrays import Indices
+from postagger.basics.arrays import Floats, Indices
 from postagger.basics.errors import InputError
 from postagger.hmm import (
     Categorical,
@@ -29,6 +29,8 @@ _SMOOTHING = 0.1  # no move or category is ruled out for not having been seen
 _TOLERANCE = 1e-5  # for each row
 _ANCHOR = 20  # when adapting, the old model counts as this many rows in each state
 _MOST_DEFAULT_MIXTURES, _ROWS_A_PARAMETER = 10, 20
+# Of a state's spread. Narrower components fit the training subjects' habits, and no one else's.
+_NARROWEST_SHARE = 0.25
 _CHAIN_WEIGHTS = (1.0, 0.75, 0.5, 0.25)
 _EVIDENCE_NEEDED = 10  # in log likelihood, to weaken the chain
 
@@ -112,11 +114,26 @@ def _blank_mixture(
     sequences: Sequences, names: Sequence[str], labelled: Indices, settings: Options
 ) -> GaussianMixture:
     states, features, covariance = len(labelled), len(names), settings.covariance or "full"
-    floor = variance_floors(sequences.values[:, :features], names)
-    if settings.mixtures:
-        return GaussianMixture.blank(states, features, settings.mixtures, covariance, floor)
     parameters = GaussianMixture.blank(1, features, 1, covariance).free_parameters + 1
     counts = (labelled // (_ROWS_A_PARAMETER * parameters)).clip(1, _MOST_DEFAULT_MIXTURES)
+    if settings.mixtures:
+        counts[:] = settings.mixtures
+    values = sequences.values[:, :features]
+    floor = variance_floors(values, names)
+    if counts.max() > 1:
+        floor = np.maximum(
+            floor, _NARROWEST_SHARE * _spread_within(values, np.asarray(sequences.states))
+        )
     blank = GaussianMixture.blank(states, features, int(counts.max()), covariance, floor)
     weights = (np.arange(blank.components) < counts[:, None]) / counts[:, None]  # zeros stay zero
     return GaussianMixture(**blank.arguments() | {"weights": weights})
+
+
+def _spread_within(values: Floats, labels: Indices) -> Floats:
+    """Each feature's variance given the others, in the label where it is least; 0 if unknown."""
+    usable, features = (labels >= 0) & ~np.isnan(values).any(axis=1), values.shape[1]
+    spreads = []
+    for label in np.flatnonzero(np.bincount(labels[usable]) >= 10 * features):
+        covariance = np.atleast_2d(np.cov(values[usable & (labels == label)].T))
+        spreads.append(1 / np.diag(np.linalg.inv(covariance + 1e-9 * np.eye(features))))
+    return np.array(spreads or [np.zeros(features)]).min(axis=0)

@@ -134,7 +134,8 @@ class SeriesModel:
 
     def state_table(self) -> pd.DataFrame:
         """For each state: the features' and counts' means in the table's units, and its moves."""
-        emissions, columns = self.hmm.emissions, {}
+        emissions = self.hmm.emissions
+        columns: dict[str, Floats] = {}
         assert isinstance(emissions, Product)
         for part in emissions.parts:
             if isinstance(part, GaussianMixture):
@@ -171,10 +172,8 @@ class SeriesModel:
             options = Options(**fields["roles"])
             coding = Coding(
                 list(map(str, fields["states"])),
-                *(
-                    file.array(name, float, len(options.features))
-                    for name in ("means", "deviations")
-                ),
+                file.array("means", float, len(options.features)),
+                file.array("deviations", float, len(options.features)),
                 [list(map(str, names)) for names in fields["categories"]],
             )
             if (

@@ -53,7 +53,10 @@ class Rows:
                 table, table.column(options.time), options.date_order, options.decimal
             )
         else:
-            times, are_dates = pd.Series(ranks).groupby(ranks).cumcount().to_numpy() + 1, False
+            times, are_dates = (
+                pd.Series(ranks).groupby(ranks).cumcount().to_numpy(np.int64) + 1,
+                False,
+            )
         rows = cls(
             table,
             options,
@@ -113,7 +116,9 @@ class Rows:
         for row in later[gaps == 0][:1]:
             earlier = self.table.row_name(self.places[row - 1])
             if self.options.subject:
-                fault = f"subject {self.subjects[row]!r} already has this day in {earlier}. Keep one of them."
+                fault = (
+                    f"subject {self.subjects[row]!r} already has this day in {earlier}. Keep one."
+                )
             else:
                 fault = (
                     f"{earlier} has the same day. Keep one, or name the subjects with --subject."

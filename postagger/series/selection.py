@@ -47,7 +47,8 @@ class Selection:
             index=False, formatters={"held_out": "{:.4f}".format, "bic": "{:.1f}".format}
         )
         ranking = (100 * self.importance).to_string(float_format="{:.1f}".format)
-        return f"{shown}\n\nImportance for {self.target} (points of accuracy lost when shuffled)\n{ranking}"
+        title = f"Importance for {self.target} (points of accuracy lost when shuffled)"
+        return f"{shown}\n\n{title}\n{ranking}"
 
     def plot(self, path: PathLike) -> None:
         draw_selection(path, self.models, self.importance)

@@ -176,7 +176,7 @@ def _start(sentences: Sequences, vocabulary: int, states: int, random: np.random
 
 
 def _estimated(moves: Floats, emitted: Floats) -> HMM:
-    """From counts. The last row of `moves` is the start of a sentence, and the last column its end."""
+    """From counts. The last row of `moves` is a sentence's start, and the last column its end."""
     moves = _smoothed(moves)
     emitted[:, UNKNOWN] += 1 / len(emitted)  # a text with no rare word must still allow one
     return HMM.of_moves(_rows(moves[-1, :-1]), moves[:-1], Categorical(_smoothed(emitted)))

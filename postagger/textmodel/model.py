@@ -111,7 +111,7 @@ class TextModel:
     def next_words(
         self, prompt: str, top: int = 5, *, viterbi: bool = False
     ) -> list[tuple[str, float]]:
-        """The likeliest next words and marks, with probabilities that sum to 1 over all known ones."""
+        """The likeliest next words and marks, with their probabilities among all known ones."""
         require_count("top", top)
         following = self._state_after(self._last_sentence(prompt)[0], viterbi) @ self._moves
         weights = (following[:-1] + following[-1] * self.hmm.start) @ self._known
@@ -121,7 +121,7 @@ class TextModel:
         ]
 
     def perplexity(self, text: str) -> float:
-        """For each token, with the cost of ending each sentence. Unknown words count as one word."""
+        """For each token, with the cost of ending each sentence. Unknown words count as one."""
         sentences = self.sentences(text)
         if not len(sentences.values):
             raise InputError("The text has no words to score.")
@@ -159,7 +159,8 @@ class TextModel:
             vocabulary = Vocabulary(keys, spellings, file.array("touches", bool, len(keys), 2))
             model = cls(hmm, vocabulary, str(fields["language"]), Training(**fields["training"]))
             sizes = {len(spellings), model._known.shape[1]}
-            if sizes != {len(keys)} or hmm.end is None or not model._known[:, 1:].all():
+            smooth = hmm.moves.all() and model._known[:, 1:].all()
+            if sizes != {len(keys)} or hmm.end is None or not smooth:
                 raise ValueError("its words do not fit its states")
             if not vocabulary.is_word[1:].any():
                 raise ValueError("it has no words")

@@ -61,7 +61,7 @@ class Text(NamedTuple):
         forms, lengths = [np.empty(0, np.int32)], [np.empty(0, np.int64)]
         for batch_forms, starts in reader.read(batches, max_words):
             forms.append(batch_forms)
-            lengths.append(np.diff(np.unique(starts)))
+            lengths.append(np.diff(np.unique(starts)).astype(np.int64))
         keys = [
             directions.get(plain, plain.lower())
             for plain in reader.plain

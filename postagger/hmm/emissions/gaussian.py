@@ -168,7 +168,7 @@ class GaussianMixture(Emissions):
                 observations, means.T.copy(), shares, posteriors, scratch, *totals
             )
         else:
-            shapes = len(means), means.shape, covariances.shape, 0
+            shapes = [(len(means),), means.shape, covariances.shape, (0,)]
             totals = totals or Moments(*map(np.zeros, shapes))
             room = densities.Scratch.of(self.columns)
             densities.full_moments(
@@ -289,7 +289,7 @@ class GaussianMixture(Emissions):
 def variance_floors(observations: Floats, names: Sequence[str]) -> Floats:
     """Each column's least variance. A constant column is named, and gets 1 in every state."""
     floors = np.array([variance_floor(cells) for cells in observations.T])
-    for column in np.flatnonzero(floors == 0):
+    for column in np.flatnonzero(floors == 0).tolist():
         logging.getLogger("postagger").warning(
             "Column %s is constant, so it says nothing about the states.", names[column]
         )

@@ -57,7 +57,7 @@ class Product(Emissions):
         self, observations: Floats, scored: Scored, posteriors: Array, totals: list[Any] | None
     ) -> list[Any]:
         each = zip(self.parts, scored.notes, totals or [None] * len(self.parts), strict=True)
-        return [part.statistics(*notes, posteriors, own) for part, notes, own in each]
+        return [part.statistics(cells, own, posteriors, sums) for part, (cells, own), sums in each]
 
     def reestimate(self, totals: list[Any], smoothing: float) -> Self:
         each = zip(self.parts, totals, strict=True)

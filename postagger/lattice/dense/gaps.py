@@ -27,7 +27,7 @@ class Moves:
         lengths = np.array(sorted(needed))
         self.count, self.kinds = len(lengths), np.searchsorted(lengths, gaps).astype(np.int32)
         # (kinds, 2): the two shorter moves that make each one
-        self._halves = np.searchsorted(lengths, np.c_[lengths // 2, lengths - lengths // 2])
+        self._halves = lengths.searchsorted(np.column_stack([lengths // 2, (lengths + 1) // 2]))
 
     def log_weights(self, log_transitions: Floats, best_path: bool = False) -> Floats:
         """(kinds, states, states): the weight of all paths across each move, or of the best."""

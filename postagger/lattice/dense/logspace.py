@@ -71,7 +71,7 @@ class LogPasses:
 
 
 def _normalised(logs: Floats) -> Floats:
-    weights = np.exp(logs - logs.max(axis=1, keepdims=True, initial=np.finfo(float).min))
+    weights: Floats = np.exp(logs - logs.max(axis=1, keepdims=True, initial=np.finfo(float).min))
     # The greatest weight is 1, or else the step is impossible and all are 0.
     weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1)
     return weights

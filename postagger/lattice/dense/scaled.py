@@ -164,17 +164,17 @@ def backward(
             if by_blas:
                 _blas_product(after, filled, lanes, reverse, beta)
             for lane in range(lanes):
-                step, slot = firsts[group + lane] + time, filled + lane
-                kind = kinds[step] if len(kinds) else 0
+                earlier, slot = np.uint64(firsts[group + lane] + time - 1), np.uint64(filled + lane)
+                kind = kinds[firsts[group + lane] + time] if len(kinds) else 0
                 if kind or not by_blas:
                     sum_product(after, slot, reverse, kind, beta, lane, states)
                 if len(pairs):
                     for i in range(states):
-                        before[slot, i] = zero if kind else posteriors[step - 1, i]
+                        before[slot, i] = zero if kind else posteriors[earlier, i]
                     if kind:
                         for i in range(states):
                             for j in range(states):
-                                pairs[kind, i, j] += posteriors[step - 1, i] * after[slot, j]
+                                pairs[kind, i, j] += posteriors[earlier, i] * after[slot, j]
             if len(pairs):
                 filled += lanes
                 if filled + width > len(before):
