@@ -62,7 +62,12 @@ bench: .venv/.has-bench build/peers/.ready
 		text_model series cluster; do \
 		POSTAGGER_DATA=$(DATA) $(BIN)/python eval/$$benchmark.py || exit; done
 
-models: .venv/.has-base
+PROSE := fiction wikipedia-general wikinews oanc-plos oanc-government state-of-the-union \
+	snips-commands rust-rfcs questions
+
+models: .venv/.has-series
+	$(BIN)/python corpora/sentence_model.py $(EWT)-train.conllu \
+		$(PROSE:%=$(DATA)/text/unlabelled/%.txt)
 	for kind in simple hmm; do \
 		$(BIN)/postagger train $(EWT)-train.conllu --tagger $$kind --tagset both \
 		--source "$(EWT_SOURCE)" --credit "$(EWT_CREDIT)" \

@@ -102,6 +102,7 @@ def test_the_named_folder_comes_first(server, tmp_path, monkeypatch):
     monkeypatch.setenv("POSTAGGER_CORPORA", str(tmp_path / "own"))
     assert catalogue.resolve("ewt:test") == str(own)
     assert catalogue.get("ewt") == [own]
+    assert "Hi" in CliRunner().invoke(cli, ["tag", "ewt:test", "-m", "english-hmm"]).stdout
     assert b"Hi" in own.read_bytes()
 
 

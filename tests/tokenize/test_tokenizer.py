@@ -161,3 +161,14 @@ def test_a_language_that_needs_another_package_says_so(monkeypatch):
     assert rows(tokenizer.split(data, "tokens")) == [["xin", "chào"]]
     with pytest.raises(MissingExtraError, match=r"^[^\n]*pyvi[^\n]*$"):
         tokenizer.split(data)
+
+
+def test_no_token_holds_a_line_break():
+    assert tokenize("Los EE.\nUU. votan", "es").words.strings() == [
+        "Los",
+        "EE",
+        ".",
+        "UU",
+        ".",
+        "votan",
+    ]

@@ -53,12 +53,13 @@ class Settings:
 
     @classmethod
     def for_corpus(cls, words: int, *, continuing: bool = False) -> "Settings":
-        """A small corpus gets more passes and smaller batches; a trained model, gentler steps."""
-        epochs = int(np.clip(round(15 * (200_000 / words) ** 0.35), 3, 40))
+        """A small corpus gets more passes, batches and dropout; a trained model, gentler steps."""
+        epochs = int(np.clip(round(12 * (200_000 / words) ** 0.35), 3, 40))
         settings = cls(epochs, batch_words=int(np.clip(words // 100, 64, 512)))
         if continuing:
             return replace(settings, epochs=min(epochs, 10), rate=0.0005, embedding_rate=0.03)
-        return settings
+        dropout = np.interp(np.log(words), np.log([20_000, 200_000]), [0.5, 0.25])
+        return replace(settings, vector_dropout=float(dropout), unit_dropout=float(dropout - 0.15))
 
 
 def fit(
