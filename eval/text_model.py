@@ -14,6 +14,8 @@ import tracemalloc
 from collections import Counter
 from functools import cache
 from itertools import pairwise
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from common import DATA, print_table
 
@@ -81,11 +83,13 @@ def perplexities(book, sizes):
 
 def memory(book, states):
     for copies in (2, 6):  # from two on, every word recurs, so the vocabulary is the same
-        text = "\n\n".join([book] * copies)
-        tracemalloc.start()
-        tokens = textmodel.fit(text, states, iterations=1).training.tokens
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
+        with TemporaryDirectory() as folder:
+            path = Path(folder, "book.txt")
+            path.write_text("\n\n".join([book] * copies), "utf-8")
+            tracemalloc.start()
+            tokens = textmodel.fit_file(path, states, iterations=1).training.tokens
+            peak = tracemalloc.get_traced_memory()[1]
+            tracemalloc.stop()
         yield f"{tokens:,}", f"{peak / 1e6:.0f}", f"{tokens * states * 4 / 1e6:.0f}"
 
 

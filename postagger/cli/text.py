@@ -139,7 +139,7 @@ def continue_(
 
 def _prompts() -> Iterator[str]:
     if not sys.stdin.isatty():
-        yield from filter(str.strip, click.get_text_stream("stdin", errors="replace"))
+        yield from (line.decode(errors="replace") for line in sys.stdin.buffer if line.strip())
         return
     click.echo("Type the start of a text. An empty line ends.", err=True)
     while True:

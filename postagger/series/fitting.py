@@ -136,4 +136,5 @@ def _spread_within(values: Floats, labels: Indices) -> Floats:
     for label in np.flatnonzero(np.bincount(labels[usable]) >= 10 * features):
         covariance = np.atleast_2d(np.cov(values[usable & (labels == label)].T))
         spreads.append(1 / np.diag(np.linalg.inv(covariance + 1e-9 * np.eye(features))))
-    return np.array(spreads or [np.zeros(features)]).min(axis=0)
+    least: Floats = np.min(spreads or [np.zeros(features)], axis=0)
+    return least

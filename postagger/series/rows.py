@@ -53,10 +53,8 @@ class Rows:
                 table, table.column(options.time), options.date_order, options.decimal
             )
         else:
-            times, are_dates = (
-                pd.Series(ranks).groupby(ranks).cumcount().to_numpy(np.int64) + 1,
-                False,
-            )
+            steps = pd.Series(ranks).groupby(ranks).cumcount()
+            times, are_dates = np.asarray(steps, np.int64) + 1, False
         rows = cls(
             table,
             options,

@@ -1,6 +1,7 @@
 import pickle
 import tracemalloc
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -222,3 +223,8 @@ def test_a_saved_model_is_the_same_model(random_model, tmp_path):
     ModelFile(file.kind, file.fields, {**file.arrays, "start": np.ones(3)}).save(path)
     with pytest.raises(ModelError, match="damaged: start sums to 3"):
         HMM.load(path)
+
+
+def test_a_model_file_of_format_1_still_opens():
+    saved = HMM.load(Path(__file__).with_name("format-1.model"))
+    assert saved.log_likelihood([0]) == pytest.approx(np.log(0.6 * 0.9 * 0.1 + 0.4 * 0.2 * 0.2))

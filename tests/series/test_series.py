@@ -1,4 +1,5 @@
 import io
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -193,3 +194,8 @@ def test_faults_get_one_line(run, line, message):
     result = run(f"series {line}")
     assert (result.exit_code, len(result.stderr.splitlines())) == (1, 1)
     assert message in result.stderr
+
+
+def test_a_model_file_of_format_1_still_opens(table):
+    saved = series.SeriesModel.load(Path(__file__).with_name("format-1.model"))
+    assert (saved.decode(table)["state"] == table["mood"]).sum() > 0.88 * table["mood"].count()

@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -187,3 +188,9 @@ def test_faults_get_one_line(run, arguments, message):
 def test_a_text_with_nothing_to_learn_is_refused(text):
     with pytest.raises(InputError, match="too short"):
         textmodel.fit(text, states=2)
+
+
+def test_a_model_file_of_format_1_still_opens():
+    saved = textmodel.TextModel.load(Path(__file__).with_name("format-1.model"))
+    assert word_count(saved.generate(12, seed=0)) == 12
+    assert saved.next_words("", 1)[0][1] == pytest.approx(0.336480, abs=1e-6)
