@@ -1,4 +1,4 @@
-"""Train the `english` model on the teacher's labels and the treebank's, with postagger's trainer."""
+"""Train the `english` model on the teacher's labels and the treebank's, with our own trainer."""
 
 import logging
 from dataclasses import replace

@@ -64,7 +64,7 @@ def fingerprints(words: list[str]) -> set[str]:
 
 
 def lessons(sentences: list[list[str]]) -> np.ndarray:
-    """For each sentence, the HMM's doubt for the teacher's time, discounted where a pair of words recurs."""
+    """Each sentence's doubt over its cost, discounted where a pair of words recurs."""
     batch = Batch.of(sentences)
     doubt = 1.02 - postagger.load("english-hmm", "both").decode(batch, True).confidence
     ids = Numbering().add(batch.words).astype(np.int64)

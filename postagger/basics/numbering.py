@@ -1,5 +1,7 @@
 """Strings become integers here, once."""
 
+from typing import Any
+
 import numpy as np
 
 from postagger.basics.arrays import Bytes, Ids, Indices, grown
@@ -15,6 +17,7 @@ _LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(8)] + [-1], np.in
 _SPREAD = -0x61C8864680B583EB  # 2**64 over the golden ratio, as a signed integer
 
 at = np.uint64  # an unsigned index spares numba's test for a negative one
+wide: Any = np.int64  # numba's `int` keeps a small integer's own width and sign
 
 
 class Numbering:
@@ -77,7 +80,7 @@ def _empty_slots(count: int) -> Indices:
 def _eight_bytes(data: Bytes, start: int) -> int:
     value = 0
     for offset in range(8):  # compiles to one load
-        value |= np.int64(data[at(start) + at(offset)]) << 8 * offset
+        value |= wide(data[at(start) + at(offset)]) << 8 * offset
     return value
 
 
@@ -104,9 +107,9 @@ def _look_up(
             tail = _eight_bytes(data, start + 8) & _LOW_BYTES[at(min(max(length - 8, 0), 7))]
         else:
             for offset in range(min(length, 8)):
-                head |= np.int64(data[start + offset]) << 8 * offset
+                head |= wide(data[start + offset]) << 8 * offset
             for offset in range(8, min(length, _SHORT)):
-                tail |= np.int64(data[start + offset]) << 8 * (offset - 8)
+                tail |= wide(data[start + offset]) << 8 * (offset - 8)
         if length <= _SHORT:
             tail |= length << 56
         else:

@@ -6,7 +6,7 @@ Model files hold these keys, so a change to any of them needs a new format versi
 import sys
 import unicodedata
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,6 +30,8 @@ _LONGEST_SHAPE, _LONGEST_LENGTH = 8, 12
 _UPPER, _LOWER, _CASELESS, _DIGIT, _MARK, _HYPHEN, _AT, _STOP = map(ord, "Xxodm-@.")
 _CLASS_OF_CATEGORY = {"Lu": "X", "Lt": "X", "Ll": "x", "L": "o", "N": "d", "M": "m", "Sc": "$"}
 _CLASS_OF_CODE = np.zeros(sys.maxunicode + 1, np.uint8)  # filled as characters are met
+
+wide: Any = np.int64  # numba's `int` keeps a small integer's own width and sign
 
 
 class Spellings(NamedTuple):
@@ -107,8 +109,8 @@ def _hash_spellings(
         place, runs, last_class = start, 0, 0
         small = letter = digit = hyphen = address = False
         while codes[place]:
-            row[FORM] = _mix(row[FORM], np.int64(codes[place]))
-            class_ = np.int64(classes[codes[place]])
+            row[FORM] = _mix(row[FORM], wide(codes[place]))
+            class_ = wide(classes[codes[place]])
             if (class_ != last_class) & (class_ != _MARK) & (runs < _LONGEST_SHAPE):
                 row[SHAPE], runs, last_class = _mix(row[SHAPE], class_), runs + 1, class_
             small |= class_ == _LOWER
@@ -127,11 +129,11 @@ def _hash_spellings(
 
         end = lowered_start
         while codes[end]:
-            row[LOWERED] = _mix(row[LOWERED], np.int64(codes[end]))
+            row[LOWERED] = _mix(row[LOWERED], wide(codes[end]))
             end += 1
-        suffix, prefix = np.int64(_FIRST_SUFFIX << 40), np.int64(_FIRST_PREFIX << 40)
+        suffix, prefix = wide(_FIRST_SUFFIX << 40), wide(_FIRST_PREFIX << 40)
         for size in range(min(end - lowered_start, LONGEST_AFFIX)):
-            suffix = _mix(suffix, np.int64(codes[end - 1 - size]))
-            prefix = _mix(prefix, np.int64(codes[lowered_start + size]))
+            suffix = _mix(suffix, wide(codes[end - 1 - size]))
+            prefix = _mix(prefix, wide(codes[lowered_start + size]))
             row[_FIRST_SUFFIX + size], row[_FIRST_PREFIX + size] = suffix, prefix
         lowered_start = end + 1

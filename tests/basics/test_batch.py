@@ -32,7 +32,10 @@ def test_numbering_agrees_with_a_dict():
     rng = random.Random(0)
     numbering, expected = Numbering(), {}
     for size in (1, 10, 20_000, 500):
-        words = ["".join(rng.choices("ab\0é", k=rng.randrange(12))).rjust(rng.randrange(20)) for _ in range(size)]
+        words = [
+            "".join(rng.choices("ab\0é", k=rng.randrange(12))).rjust(rng.randrange(20))
+            for _ in range(size)
+        ]
         found = numbering.find(Spans.of(words))
         assert found.tolist() == [expected.get(word, ABSENT) for word in words]
         ids = numbering.add(Spans.of(words))

@@ -9,6 +9,7 @@ from postagger.basics.arrays import starts_of
 from postagger.basics.errors import InputError
 from postagger.taggers.crf import hidden
 from postagger.taggers.crf.features import is_quote
+from postagger.taggers.crf.model import CrfModel
 from postagger.taggers.crf.network import Lesson, Network, Weights, loss_and_gradient
 from postagger.taggers.spelling import Spellings
 
@@ -37,6 +38,8 @@ def test_the_gradient_is_the_slope_of_the_loss():
 
 
 def test_integer_tagging_agrees_with_the_float_loss(sample, monkeypatch):
+    for pruning in ("margin", "most_candidates", "_context_margin"):
+        monkeypatch.setattr(CrfModel, pruning, 200)
     tagger = postagger.train(sample, "crf", epochs=12).with_tagset("both")
     model, words = tagger._decoder.model, ["He", "said", '"', "go", "home", '"', "to", "Ann", "."]
     (tags,) = tagger.predict([words])
@@ -50,7 +53,7 @@ def test_integer_tagging_agrees_with_the_float_loss(sample, monkeypatch):
     )
     monkeypatch.setattr("postagger.taggers.crf.network.LEXICAL_LOSS_WEIGHT", 0.0)
     loss = loss_and_gradient(network.shape, network.weights, lesson)[0]
-    assert tagger.log_probability(words, tags) == pytest.approx(-loss, abs=0.2)
+    assert tagger.log_probability(words, tags) == pytest.approx(-loss, rel=0.03)
 
 
 def test_a_seed_gives_the_same_file(sample):

@@ -2,6 +2,7 @@
 
 import contextlib
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -62,7 +63,7 @@ def test_a_saved_tagger_is_the_same_tagger(tagger, tmp_path):
 
 
 def test_a_missing_model_names_the_bundled_ones():
-    with pytest.raises(ModelError, match="englsh: .* english-hmm"):
+    with pytest.raises(ModelError, match=r"englsh: .* english-hmm"):
         postagger.load("englsh")
 
 
@@ -87,3 +88,15 @@ def test_odd_fields_are_refused_or_harmless(tagger, value):
         file = replace(tagger.file, fields={**tagger.file.fields, name: value})
         with contextlib.suppress(ModelError):
             assert len(postagger.Tagger(file).tag(["a", "b"])) == 2
+
+
+@pytest.mark.parametrize("kind", ["simple", "hmm", "crf"])
+def test_a_model_file_of_format_1_still_opens(kind):
+    tagger = postagger.load(Path(__file__).with_name(f"{kind}-format-1.model"), "both")
+    # Words seen, one known only by its suffix, and one pinned by the saved lexicon.
+    found = tagger.predict([["The", "zorblats", "bark", "."], ["Rex", "barks", "."]])
+    assert found == [
+        ["DET|DT", "NOUN|NNS", "VERB|VBP", "PUNCT|."],
+        ["NOUN|NN", "VERB|VBZ", "PUNCT|."],
+    ]
+    assert (tagger.kind, tagger.file.fields["credit"]) == (kind, "Written for the tests")

@@ -32,7 +32,7 @@ def commonest_features(words: Spellings, frequencies: Floats, most: int) -> tupl
     sharers[ids[recased & (frequencies >= _FEWEST_FOR_A_FORM), FORM]] = 2
     worth = np.flatnonzero((sharers > 1) & (counts > 0))
     kept = worth[np.argsort(-counts[worth], kind="stable")[:most]]
-    return keys[kept], counts[kept]
+    return keys[kept], counts[kept].astype(float)
 
 
 @kernel

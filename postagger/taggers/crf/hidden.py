@@ -42,7 +42,7 @@ class Shape(NamedTuple):
 
     @property
     def columns(self) -> int:
-        return self.gates.stop + _PADDING
+        return self.window + 4 * self.memory + _PADDING
 
     @property
     def fed_units(self) -> Indices:
@@ -98,7 +98,7 @@ def _sentence_layer(
     units: int,
     reach: int,
     memory: int,
-    gate_unit: float,
+    in_bytes: bool,
     state: Floats32,
     layer: Array,
 ) -> None:
@@ -121,6 +121,8 @@ def _sentence_layer(
                     layer[start + cell] += extras[CLOSING_QUOTE, cell]
             quoting = not quoting
 
+    gate_unit = np.float32(0.5 / 127 if in_bytes else 0.5)
+    rounding = np.float32(0.5 if in_bytes else 0)  # an integer layer would truncate
     for backward in range(2):
         values = at(window + backward * memory)
         gates = values + at(2 * memory)
@@ -130,7 +132,7 @@ def _sentence_layer(
             word = _nth(step, words, backward)
             row, start = at(ids[word]), at((word + margin) * units + backward * memory)
             for unit in range(at(memory)):
-                layer[start + unit] += state[unit]
+                layer[start + unit] += state[unit] + rounding
                 keep = np.float32(0.5) + gate_unit * rows[row, gates + unit]
                 value = rows[row, values + unit]
                 state[unit] = value + keep * (state[unit] - value)
@@ -168,13 +170,11 @@ def score_candidates(
     Returns how many candidates are left.
     """
     layer = np.empty((_longest(sentence_starts) + 2 * reach + 2) * units, np.int16)
-    state, gate_unit = np.empty(memory, np.float32), np.float32(0.5 / 127)
+    state = np.empty(memory, np.float32)
     start = kept = 0
     for sentence in range(len(sentence_starts) - 1):
         first, last = sentence_starts[sentence], sentence_starts[sentence + 1]
-        _sentence_layer(
-            rows, ids[first:last], extras, units, reach, memory, gate_unit, state, layer
-        )
+        _sentence_layer(rows, ids[first:last], extras, units, reach, memory, True, state, layer)
         for word in range(first, last):
             place, end = at((word - first + reach + 1) * units), word_starts[word + 1]
             best = np.float32(-np.inf)
@@ -208,12 +208,10 @@ def forward(
             rows[word, gates + unit] = _squashed(rows[word, gates + unit] + gate_bias[unit])
     units, ids = hidden.shape[1], np.arange(len(rows)).astype(np.int32)
     layer = np.empty((_longest(sentence_starts) + 2 * reach + 2) * units, rows.dtype)
-    state, gate_unit = np.empty(memory, rows.dtype), np.float32(0.5)
+    state = np.empty(memory, rows.dtype)
     for sentence in range(len(sentence_starts) - 1):
         first, last = sentence_starts[sentence], sentence_starts[sentence + 1]
-        _sentence_layer(
-            rows, ids[first:last], extras, units, reach, memory, gate_unit, state, layer
-        )
+        _sentence_layer(rows, ids[first:last], extras, units, reach, memory, False, state, layer)
         for word in range(first, last):
             for unit in range(at(units)):
                 hidden[word, unit] = layer[at((word - first + reach + 1) * units) + unit]

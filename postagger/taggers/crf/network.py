@@ -98,7 +98,7 @@ def loss_and_gradient(
 
     words, labels = scores.shape
     cells = np.arange(words)[:, None] * labels + lesson.labels
-    targets = np.bincount(cells.ravel(), lesson.shares.ravel(), scores.size)
+    targets: Array = np.bincount(cells.ravel(), lesson.shares.ravel(), scores.size)
     targets = targets.reshape(scores.shape).astype(scores.dtype)
     chain_loss, d_scores, d_transitions = _chain_loss(scores, weights.transitions, targets, lesson)
     lexical_loss, d_lexical = _softmax_loss(
@@ -137,7 +137,7 @@ def _chain_loss(
     inner = np.delete(np.arange(len(scores)), lasts)
     pairs = lesson.labels[inner, :, None] * size + lesson.labels[inner + 1, None, :]
     shares = lesson.shares[inner, :, None] * lesson.shares[inner + 1, None, :]
-    wanted = np.bincount(pairs.ravel(), shares.ravel(), size * size).reshape(size, size)
+    wanted: Array = np.bincount(pairs.ravel(), shares.ravel(), size * size).reshape(size, size)
     wanted = wanted.astype(scores.dtype)
     wanted[-1, :-1], wanted[:-1, -1] = targets[firsts].sum(axis=0), targets[lasts].sum(axis=0)
     loss = found.log_likelihoods.sum() - np.vdot(targets, scores) - np.vdot(wanted, transitions)

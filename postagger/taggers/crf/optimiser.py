@@ -32,7 +32,7 @@ class Optimiser:
         for part, slope, moments in zip(
             self._network.weights, gradient, self._moments, strict=True
         ):
-            _adam(part.reshape(-1), slope.reshape(-1), *moments, np.float32(unbiased))
+            _adam(part.reshape(-1), slope.reshape(-1), moments[0], moments[1], np.float32(unbiased))
         embeddings = self._network.embeddings
         _adagrad(embeddings, features, d_vectors, self._squares, self._slots, embedding_rate)
 
@@ -43,7 +43,7 @@ def _adam(
     gradient: Floats32,
     means: Floats32,
     squares: Floats32,
-    rate: float,
+    rate: np.float32,
 ) -> None:
     tiny = np.float32(1e-12)  # also keeps the moments from decaying into subnormal numbers
     for cell in range(len(weights)):

@@ -80,7 +80,7 @@ def fit(
     first_epoch = draw_epoch(rng)
     frequencies = np.bincount(first_epoch.word_ids, minlength=len(words.keys)).astype(float)
     keys, counts = commonest_features(words, frequencies, settings.most_features)
-    familiarity = counts / (counts + settings.rarity)
+    familiarity: Array = counts / (counts + settings.rarity)
     if start is None:
         network = Network.random(settings.shape, settings.dimensions, keys, labels, rng)
     else:
@@ -140,7 +140,7 @@ class _Noise:
 
     def __init__(self, dropout: float, width: int, rng: np.random.Generator) -> None:
         self._rng = rng
-        self._pool = (rng.random((1024, width)) >= dropout) / np.float32(1 - dropout)
+        self._pool = ((rng.random((1024, width)) >= dropout) / (1 - dropout)).astype(np.float32)
 
     def draw(self, rows: int) -> Floats32:
         return self._pool.take(self._rng.integers(len(self._pool), size=rows), axis=0)
