@@ -1,8 +1,9 @@
 """Sentences and tokens as Python callers see them."""
 
 import gc
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple
 
 
@@ -20,6 +21,13 @@ class Token(NamedTuple):
     start: int
     end: int
     tag: str
+
+
+def as_tokens(
+    words: Iterable[str], starts: Iterable[int], ends: Iterable[int], tags: Iterable[str]
+) -> list[Token]:
+    make = partial(tuple.__new__, Token)  # calling Token would run a Python frame for each
+    return list(map(make, zip(words, starts, ends, tags, strict=True)))
 
 
 @contextmanager

@@ -1,12 +1,11 @@
 """Many strings at once: short ones, tagged singly, spend most of their time between kernels."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 
 from postagger.basics.arrays import objects, split_rows, starts_of
-from postagger.basics.sentences import Token, collector_paused
+from postagger.basics.sentences import Token, as_tokens, collector_paused
 from postagger.taggers import Tagger
 from postagger.tokenize import character_offsets, tokenize
 
@@ -21,9 +20,8 @@ def tag_texts(tagger: Tagger, texts: Sequence[str]) -> list[list[list[Token]]]:
     text_starts = starts_of([len(text) + len(_BREAK) for text in texts])
     first_words = np.searchsorted(starts, text_starts)
     shifts = np.repeat(text_starts[:-1], np.diff(first_words))
-    places = (starts - shifts).tolist(), (ends - shifts).tolist()
+    starts, ends = starts - shifts, ends - shifts
     with collector_paused():
-        fields = zip(batch.words.strings(), *places, tags, strict=True)
-        tokens = list(map(partial(tuple.__new__, Token), fields))
+        tokens = as_tokens(batch.words.strings(), starts.tolist(), ends.tolist(), tags)
         sentences = split_rows(tokens, batch.sentence_starts)
         return split_rows(sentences, np.searchsorted(batch.sentence_starts, first_words))

@@ -37,6 +37,8 @@ class Labels:
             table = tagsets.mapping(names, tagset, target)
             if table and set(table.values()) != {tagsets.UNTAGGED}:
                 self.readings[target] = Reading.of([table[name] for name in names])
+        if self.tagset not in self.readings:
+            raise ValueError("it has no tags")
 
     def choose(self, tagset: str | None) -> str:
         """The checked name of a tagset to answer in; by default UPOS, if the model has it."""

@@ -4,7 +4,7 @@ import hashlib
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,8 @@ from postagger.basics.batch import Batch, Spans, word_lists
 from postagger.basics.errors import InputError, ModelError
 from postagger.basics.files import PathLike
 from postagger.basics.modelfile import ModelFile
-from postagger.basics.sentences import Token, collector_paused
+from postagger.basics.sentences import Token, as_tokens, collector_paused
+from postagger.lattice.sparse import MOST_CANDIDATES
 from postagger.taggers.counts import MOST_TAGS
 from postagger.taggers.decoder import Decoded, Decoder
 from postagger.taggers.labels import Labels
@@ -49,11 +50,8 @@ class Tagger:
             self._language = str(file.fields["language"])
             self._vocabulary = Vocabulary.read(file, len(names))
             self._decoder = self._decoder_for(_model_type(file)(file, self._vocabulary, len(names)))
-            self._tagset = self._labels.choose(None)
-            self._reading = self._labels.readings[self._tagset]
-        if tagset is not None:
-            self._tagset = self._labels.choose(tagset)
-            self._reading = self._labels.readings[self._tagset]
+        self._tagset = self._labels.choose(tagset)
+        self._reading = self._labels.readings[self._tagset]
 
     @property
     def kind(self) -> str:
@@ -117,9 +115,8 @@ class Tagger:
         from postagger.taggers.raw_text import find_tokens
 
         batch, words, starts, ends = find_tokens(text, self.language, tokenizer)
-        fields = zip(words, starts.tolist(), ends.tolist(), self._flat_tags(batch), strict=True)
         with collector_paused():
-            tokens = list(map(partial(tuple.__new__, Token), fields))  # no Python frame for each
+            tokens = as_tokens(words, starts.tolist(), ends.tolist(), self._flat_tags(batch))
             return split_rows(tokens, batch.sentence_starts)
 
     def probabilities(self, words: Words) -> list[dict[str, float]]:
@@ -214,13 +211,11 @@ class Tagger:
         return tags
 
     def _decoder_for(self, model: Model) -> Decoder:
-        lexicon = {}
+        lexicon, known = {}, range(len(self._labels.names))
         for word, labels in self._file.fields.get("lexicon", {}).items():
-            lexicon[word] = np.array(labels, np.int32)
-            if not (
-                0 < len(labels) < 256 and 0 <= min(labels) <= max(labels) < len(self._labels.names)
-            ):
+            if not (0 < len(labels) <= MOST_CANDIDATES and all(label in known for label in labels)):
                 raise ValueError(f"its lexicon's tags for {word!r} are not its own")
+            lexicon[word] = np.array(labels, np.int32)
         return Decoder(model, lexicon)
 
 
