@@ -86,8 +86,9 @@ def nltk_rows(paragraphs):
     # Each has its own sentences, so that none has been tagged before it is timed.
     short = [words[:SHORT] for words in sentences[::5] if len(words) >= SHORT]
     rest = [words for index, words in enumerate(sentences) if index % 5]
-    yield row("pos_tag_sents", together(postagger, rest), together(nltk, rest[::step]))
     yield row(f"pos_tag, {SHORT} words a call", each(postagger, short), each(nltk, short))
+    yield row("The same calls again", each(postagger, short), each(nltk, short))
+    yield row("pos_tag_sents", together(postagger, rest), together(nltk, rest[::step]))
 
 
 def import_milliseconds():

@@ -18,6 +18,7 @@ from postagger.taggers.crf.optimiser import Optimiser
 from postagger.taggers.spelling import KeyIndex, Spellings
 
 _WARM_UP = 0.03  # the share of training over which the rates rise; they then fall to 0
+_FADE_STEP = 0.02  # shrinking every vector after every batch would take longer than learning
 _SAMPLED_WORDS = 10_000
 _SHAPE = Shape(units=128, reach=2, memory=64)
 
@@ -46,6 +47,7 @@ class Settings:
     batch_words: int = 512
     rate: float = 0.005
     embedding_rate: float = 0.15
+    fading: float = 4.0  # a feature's vector that is never renewed shrinks e-fold so many times
     feature_dropout: float = 0.1
     rarity: float = 2.0  # a feature seen n times is also dropped rarity / (rarity + n) of the time
     vector_dropout: float = 0.25
@@ -54,10 +56,12 @@ class Settings:
     @classmethod
     def for_corpus(cls, words: int, *, continuing: bool = False) -> "Settings":
         """A small corpus gets more passes, batches and dropout; a trained model, gentler steps."""
-        epochs = int(np.clip(round(12 * (200_000 / words) ** 0.35), 3, 40))
+        epochs = int(np.clip(round(16 * (200_000 / words) ** 0.35), 3, 40))
         settings = cls(epochs, batch_words=int(np.clip(words // 100, 64, 512)))
         if continuing:
-            return replace(settings, epochs=min(epochs, 10), rate=0.0005, embedding_rate=0.03)
+            return replace(
+                settings, epochs=min(epochs, 10), rate=0.0005, embedding_rate=0.03, fading=0
+            )
         dropout = np.interp(np.log(words), np.log([20_000, 200_000]), [0.5, 0.25])
         return replace(settings, vector_dropout=float(dropout), unit_dropout=float(dropout - 0.15))
 
@@ -119,7 +123,7 @@ def fit(
         commonest = np.argsort(-frequencies, kind="stable")[:_SAMPLED_WORDS]
         return quantise(network, network.vectors(features[commonest]))
 
-    total = settings.epochs * len(first_epoch.word_ids)
+    total, faded = settings.epochs * len(first_epoch.word_ids), 0.0
     epochs = chain([first_epoch], (draw_epoch(rng) for _ in range(settings.epochs - 1)))
     with progress_bar("Training", total, " words", shown=progress) as advance:
         for epoch, examples in enumerate(epochs):
@@ -131,6 +135,10 @@ def fit(
                 middle = (shuffled_starts[first] + shuffled_starts[last]) / 2
                 done = (epoch + middle / starts[-1]) / settings.epochs
                 learn(batch, min(done / _WARM_UP, 1 - done))
+                due = settings.fading * (1 - (1 - done) ** 2)  # it slows as the rates fall
+                if due - faded > _FADE_STEP:
+                    network.embeddings[:] *= np.float32(np.exp(faded - due))
+                    faded = due
                 advance(len(batch.word_ids))
             yield arrays
 
