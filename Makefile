@@ -76,7 +76,7 @@ models: .venv/.has-series
 # The default model. It takes hours; run it again to resume. With -j2, two processes label.
 RECIPE := corpora/english
 WORK := build/english
-SHARDS ?= 100
+SHARDS ?= 123
 
 english: $(WORK)/labelled-0 $(WORK)/labelled-1
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python $(RECIPE)/student.py $(EWT)-train.conllu $(EWT)-dev.conllu \

@@ -20,17 +20,18 @@ from postagger.taggers.crf_training import best_tagger
 from postagger.taggers.spelling import Spellings
 
 SETTINGS = Settings(
-    epochs=10,
+    epochs=8,
     shape=Shape(units=192, reach=2, memory=96),
     most_features=160_000,
     batch_words=1024,
     rate=0.003,
+    fading=1.5,
     feature_dropout=0.05,
     rarity=1.0,
     vector_dropout=0.05,
     unit_dropout=0.0,
 )
-GOLD_REPEATS = 4  # in each epoch
+GOLD_REPEATS = 3  # in each epoch
 
 
 def joined(parts: list[Examples]) -> Examples:

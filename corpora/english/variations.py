@@ -13,7 +13,7 @@ EMOJI = [chr(code) for code in range(0x1F300, 0x1FA00) if unicodedata.category(c
 EMOJI += [chr(code) for code in range(0x2600, 0x27C0) if unicodedata.category(chr(code)) == "So"]
 EMOTICON_TAG = "SYM|NFP"
 # Each is the share of sentences written that way.
-LOWER_CASE, UPPER_CASE, TITLE_CASE, LOWER_OPENING = 0.05, 0.03, 0.01, 0.04
+LOWER_CASE, UPPER_CASE, TITLE_CASE, LOWER_OPENING = 0.05, 0.03, 0.005, 0.04
 NO_FINAL_STOP, WITH_EMOJI, NLTK_QUOTES, JOINED_HYPHENS = 0.1, 0.004, 0.1, 0.15
 
 
