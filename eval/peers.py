@@ -59,12 +59,12 @@ def rustling_hmm(corpus):
 
 
 def spacy_small(attribute):
-    """en_core_web_sm's tagger alone, on given words. `attribute` is pos_ or tag_."""
+    """en_core_web_sm on given words. `attribute` is tag_, or pos_, which needs its parser too."""
     import spacy
     from spacy.tokens import Doc
 
-    unused = ["parser", "senter", "lemmatizer", "ner"]
-    nlp = spacy.load("en_core_web_sm", exclude=unused + ["attribute_ruler"] * (attribute == "tag_"))
+    parsing = ["parser", "attribute_ruler"] if attribute == "pos_" else []
+    nlp = spacy.load("en_core_web_sm", enable=["tok2vec", "tagger", *parsing])
 
     def predict(sentences):
         docs = nlp.pipe(Doc(nlp.vocab, words) for words in sentences)

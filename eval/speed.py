@@ -61,9 +61,8 @@ def peers(sentences, options):
             tagger = postagger.load(name, tagset)
             speed = fresh_rate(tagger, postagger.Tagger.predict, sentences)
             results[name] = accuracy(tagger.predict, test)[0], speed, "-"
-        # Penn tags come from its tagger alone; UPOS needs its attribute ruler as well.
         predict = spacy_small("pos_" if tagset == "upos" else "tag_")
-        speed = rate(predict, sentences[::SLOW_PEERS_SHARE])
+        speed = rate(spacy_small("tag_"), sentences[::SLOW_PEERS_SHARE])  # its tagger alone
         results["spaCy sm"] = accuracy(predict, test)[0], speed, "-"
         print_table(
             ["Tagger", f"EWT test {tagset}", "Words/s", "Training, s"],

@@ -107,7 +107,7 @@ class MarkovModel:
     """
 
     conditional = False
-    margin = float(np.log(200))
+    margin = float(np.log(60))
     most_candidates = 8
 
     def __init__(self, file: ModelFile, vocabulary: Vocabulary, labels: int) -> None:

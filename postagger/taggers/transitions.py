@@ -12,7 +12,7 @@ _LEVELS = _NOTHING, _LABEL, _STATE, _LABEL_AND_STATE, _TWO_STATES = range(5)
 # Chosen on the dev files of six corpora in five languages.
 _LABEL_DOUBTS = np.array([1.0, 4.0, 4.0, 10.0, 16.0])
 _STATE_DOUBTS = np.array([1.0, 8.0, 16.0, 48.0, 96.0])
-_FEWEST_SIGHTINGS = 5  # a rarer context shares the row of a more general one
+_FEWEST_SIGHTINGS = 10  # a rarer context shares the row of a more general one
 _MOST_CELLS = 1 << 24  # in the rows of each second-order level
 
 

@@ -77,11 +77,13 @@ def test_a_piped_line_is_answered_at_once_and_a_closed_pipe_is_quiet():
 def test_ctrl_c_leaves_no_file(tmp_path):
     command = [*PROCESS, "--from", "lines", "-o", tmp_path / "out"]
     with subprocess.Popen(command, stdin=PIPE, stderr=PIPE, bufsize=0) as process:
-        process.stdin.write(b"The dog\n" * 5000)
+        process.stdin.write(b"The dog\n" * 20_000)  # more output than any buffer holds
+        signal.alarm(120)
         while process.poll() is None and not any(p.stat().st_size for p in tmp_path.iterdir()):
             time.sleep(0.02)
         process.send_signal(signal.SIGINT)
         assert (process.wait(), complaints(process)) == (130, [])
+        signal.alarm(0)
     assert not list(tmp_path.iterdir())
 
 
