@@ -41,7 +41,10 @@ class Vocabulary:
     @classmethod
     def read(cls, file: ModelFile, labels: int) -> "Vocabulary":
         joined = from_utf8(file.array("vocabulary", np.uint8, None))
-        words = file.array("entry_words", np.int32, None, below=joined.count(SEPARATOR) + 1)
+        size = joined.count(SEPARATOR) + 1
+        words = file.array("entry_words", np.int32, None, below=size)
+        if not np.bincount(words, minlength=size).all():
+            raise ValueError("a word of its vocabulary has no count")
         counts = file.counts("entry_counts", len(words))
         return cls(
             joined, words, file.array("entry_labels", np.int32, len(words), below=labels), counts

@@ -100,3 +100,10 @@ def test_a_model_file_of_format_1_still_opens(kind):
         ["NOUN|NN", "VERB|VBZ", "PUNCT|."],
     ]
     assert (tagger.kind, tagger.file.fields["credit"]) == (kind, "Written for the tests")
+
+
+def test_a_word_with_no_count_is_refused(tagger):
+    file = tagger.file
+    shifted = np.maximum(file.arrays["entry_words"], 1)
+    with pytest.raises(ModelError, match="has no count"):
+        postagger.Tagger(replace(file, arrays={**file.arrays, "entry_words": shifted}))

@@ -68,6 +68,8 @@ def _backward_pass(lattice: Lattice, chain: Chain, *, best_only: bool) -> tuple[
         depths[sentence_starts] = 1
     node_starts = starts_of(depths[:-1] * counts)
     peaks = _peaks(lattice)
+    if not np.isfinite(peaks).all():  # no path would survive, and the kernels count on one
+        raise ValueError("Every word of a lattice needs a finite best score.")
     trellis = _Trellis(
         sentence_starts,
         word_starts,
