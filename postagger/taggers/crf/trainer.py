@@ -38,7 +38,7 @@ class Examples(NamedTuple):
 
 @dataclass(frozen=True)
 class Settings:
-    """The defaults suit a treebank. They were chosen on the dev files of five languages."""
+    """The defaults suit a treebank, and were chosen on English, Irish and Vietnamese dev files."""
 
     epochs: int
     shape: Shape = _SHAPE
