@@ -1,17 +1,23 @@
 """The one wrapper around numba's compiler.
 
-numba's cache watches only a kernel's own file, so a kernel's helpers and constants live beside it.
+A cached kernel is compiled again when its file changes, or one from which that imports a kernel or
+an intrinsic by name. So its constants must come from those files.
 Kernels have no bounds checks: their callers validate ids, offsets and shapes first.
 """
 
+import hashlib
 import logging
+import sys
 from collections.abc import Callable
 from functools import cache, partial
+from pathlib import Path
 from typing import Any, TypeVar, cast, overload
 
 import numba
 from numba.core import event
 from numba.core.caching import FunctionCache
+from numba.core.dispatcher import Dispatcher
+from numba.core.extending import _Intrinsic
 from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -40,7 +46,7 @@ def kernel(function: Function | None = None, /, **options: Any) -> Any:
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
-    """numba's cache, except that loading from it does not set up the compiler.
+    """numba's cache, except that it watches more files, and loads without setting up the compiler.
 
     Doing so imports all of numba's library and scipy.linalg: a third of the time to tag a sentence.
     On a miss the compiler sets itself up, as it does for functions that have no cache.
@@ -48,6 +54,19 @@ class _Cache(FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         return super().load_overload(signature, _LoadingContext(context))
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        return super()._index_key(signature, codegen), _digest(self._py_func.__module__)
+
+
+@cache
+def _digest(module: str) -> bytes:
+    """Of a module's source, and that of each module whose compiled functions it imports."""
+    names = vars(sys.modules[module])
+    compiled = (value for value in names.values() if isinstance(value, Dispatcher | _Intrinsic))
+    lenders = sorted({function.__module__ for function in compiled} - {module})
+    source = Path(names["__file__"]).read_bytes()
+    return hashlib.sha256(b"".join([source, *map(_digest, lenders)])).digest()
 
 
 class _LoadingContext:

@@ -31,3 +31,12 @@ def test_a_cached_kernel_loads_without_the_compiler_and_can_still_be_compiled_ag
 
     assert run() == ["3", "0", "False"]
     assert run("total") == ["3", "1", "True", "4.0"]
+
+
+def test_a_kernel_is_compiled_again_when_one_that_it_imports_changes(tmp_path):
+    head = "from postagger.basics.jit import kernel\n"
+    caller = "from lender import lent\n@kernel\ndef outer(): return lent()\nprint(outer())"
+    (tmp_path / "caller.py").write_text(head + caller)
+    for value in (1, 22):
+        (tmp_path / "lender.py").write_text(f"{head}@kernel\ndef lent(): return {value}")
+        assert int(subprocess.check_output([sys.executable, tmp_path / "caller.py"])) == value

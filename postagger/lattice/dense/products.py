@@ -2,7 +2,6 @@
 
 A single long sequence spends its time here. numba's own loops leave short rows scalar and store
 every partial result, and a BLAS call costs more than the whole product for a few states.
-These are compiled into their callers: after changing this file, delete numba's cache.
 """
 
 from collections.abc import Callable
