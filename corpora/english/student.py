@@ -21,7 +21,7 @@ from postagger.taggers.spelling import Spellings
 
 SETTINGS = Settings(
     epochs=8,
-    shape=Shape(units=192, reach=2, memory=96),
+    shape=Shape(units=192, reach=2),
     most_features=160_000,
     batch_words=1024,
     rate=0.003,

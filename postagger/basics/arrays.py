@@ -61,6 +61,15 @@ def objects(items: Sequence[Any]) -> Array:
     return np.fromiter(items, dtype=object, count=len(items))
 
 
+def aligned(array: Array) -> Array:
+    """A C-ordered copy that starts on a cache line, so that no SIMD load straddles two."""
+    room = np.empty(array.nbytes + 64, np.uint8)
+    first = -room.ctypes.data % 64
+    copy = room[first : first + array.nbytes].view(array.dtype).reshape(array.shape)
+    copy[...] = array
+    return copy
+
+
 def grown(array: Array, size: int) -> Array:
     """The array with room for at least `size` rows, doubling so that growth takes linear time."""
     if size <= len(array):

@@ -33,12 +33,12 @@ class Spans(NamedTuple):
 
     @classmethod
     def of(cls, strings: Sequence[str]) -> "Spans":
-        return _spans_of(SEPARATOR.join(strings), len(strings), [strings])
+        return _spans_of(strings, len(strings), [strings])
 
     @classmethod
     def cut(cls, joined: str) -> "Spans":
         """The strings between the separators of `joined`."""
-        return _spans_of(joined, joined.count(SEPARATOR) + 1, [])
+        return _spans_of([joined], joined.count(SEPARATOR) + 1, [])
 
     def take(self, chosen: Indices | slice) -> "Spans":
         return Spans(self.data, self.starts[chosen], self.ends[chosen])
@@ -69,12 +69,13 @@ class Batch(NamedTuple):
     def of(cls, sentences: Iterable[Iterable[str]]) -> "Batch":
         rows = word_lists(sentences)
         starts = np.fromiter(accumulate(map(len, rows), initial=0), np.int64, len(rows) + 1)
-        try:
-            joined = SEPARATOR.join(map(SEPARATOR.join, filter(None, rows)))
-        except TypeError:
-            word = next(word for row in rows for word in row if not isinstance(word, str))
-            raise TypeError(f"A word must be a string, not {word!r}.") from None
-        return cls(_spans_of(joined, int(starts[-1]), rows), starts)
+        parts = map(SEPARATOR.join, filter(None, rows))
+        return cls(_spans_of(parts, starts.item(-1), rows), starts)
+
+    @classmethod
+    def of_one(cls, words: Sequence[str]) -> "Batch":
+        """One sentence, at half the fixed cost."""
+        return cls(_spans_of(words, len(words), (words,)), np.array((0, len(words)), np.int64))
 
     def sentences(self, first: int, last: int) -> "Batch":
         """The sentences from `first` up to `last`."""
@@ -90,17 +91,30 @@ def word_lists(sentences: Iterable[Iterable[str]]) -> list[Sequence[str]]:
     rows: list[Sequence[str]] = [sentences] if isinstance(sentences, str) else list(sentences)  # type: ignore[arg-type]
     if set(map(type, rows)) <= _SEQUENCES:
         return rows
-    for row in rows:
-        if isinstance(row, str | bytes):
-            raise TypeError(
-                f"Expected a list of words, got the string {row[:40]!r}. "
-                "Split it into words first, or use tag_text."
-            )
-    return [list(row) for row in rows]
+    return list(map(word_list, rows))
 
 
-def _spans_of(joined: str, count: int, rows: Iterable[Sequence[str]]) -> Spans:
-    data = to_utf8(joined)
+def word_list(words: Iterable[str]) -> Sequence[str]:
+    if type(words) in _SEQUENCES:
+        return words  # type: ignore[return-value]
+    if isinstance(words, str | bytes):
+        raise TypeError(
+            f"Expected a list of words, got the string {words[:40]!r}. "
+            "Split it into words first, or use tag_text."
+        )
+    if not isinstance(words, Iterable) and not hasattr(words, "__getitem__"):
+        raise TypeError(f"Expected a list of words, got {words!r}.")
+    return list(words)
+
+
+def _spans_of(parts: Iterable[str], count: int, rows: Iterable[Sequence[str]]) -> Spans:
+    """The `count` strings of these rows, from parts that hold them between separators."""
+    try:
+        data = to_utf8(SEPARATOR.join(parts))
+    except TypeError:
+        word = next(word for row in rows for word in row if not isinstance(word, str))
+        kind = type(word).__name__
+        raise TypeError(f"A word must be a string, not the {kind} {word!r}.") from None
     starts, ends = np.empty(count, np.int64), np.empty(count, np.int64)
     if count and not _cut(data, starts, ends):  # some word holds the separator itself
         lengths = np.array([len(to_utf8(word)) for row in rows for word in row], np.int64)

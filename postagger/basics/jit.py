@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast, overload
 
 import numba
+import numpy as np
 from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.dispatcher import Dispatcher
@@ -24,6 +25,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Lets sums be vectorised. Full `fastmath` would also make `x == -inf` false.
 REORDER_SUMS = {"reassoc", "contract", "nsz"}
+
+at: Any = np.uint64  # an unsigned index spares numba's test for a negative one, so loops vectorise
+wide: Any = np.int64  # numba's `int` keeps a small integer's own width and sign
 
 
 @overload

@@ -1,12 +1,10 @@
 """Strings become integers here, once."""
 
-from typing import Any
-
 import numpy as np
 
 from postagger.basics.arrays import Bytes, Ids, Indices, grown
 from postagger.basics.batch import Spans
-from postagger.basics.jit import kernel
+from postagger.basics.jit import at, kernel, wide
 
 ABSENT = -1
 # A slot holds a string's first 8 bytes, its next 7 with its length, and its id. That tells short
@@ -15,9 +13,6 @@ _HEAD, _TAIL, _ID = range(3)
 _SHORT = 15
 _LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(8)] + [-1], np.int64)
 _SPREAD = -0x61C8864680B583EB  # 2**64 over the golden ratio, as a signed integer
-
-at = np.uint64  # an unsigned index spares numba's test for a negative one
-wide: Any = np.int64  # numba's `int` keeps a small integer's own width and sign
 
 
 class Numbering:

@@ -15,6 +15,7 @@ from postagger.taggers.crf.model import CrfModel, tempered
 from postagger.taggers.crf.trainer import Examples, Settings, fit
 from postagger.taggers.decoder import Decoder
 from postagger.taggers.labels import Labels
+from postagger.taggers.pins import Lexicon
 from postagger.taggers.tagger import Tagger
 from postagger.taggers.vocabulary import Vocabulary
 
@@ -115,11 +116,12 @@ def _as_labels_of(
         names = known.names + sorted(set(counts.tags) - set(known.names))
         return names, np.array([names.index(tag) for tag in counts.tags], np.int32)[counts.tag_ids]
     # The corpus has only half of each pair: the model's best reading supplies the other half.
-    allowed = [known.of_tag(tag, tagset) for tag in counts.tags]
-    decoder, batch, labels = Decoder(model, {}), counts.batch(), []
+    pins = known.pins(counts.tags, tagset)
+    decoder, batch, labels = Decoder(model, Lexicon({}, len(known.names))), counts.batch(), []
     for first, last in row_runs(batch.sentence_starts, 4096):
         tags = counts.tag_ids[batch.sentence_starts[first] : batch.sentence_starts[last]]
-        labels.append(decoder.best_among(batch.sentences(first, last), [allowed[t] for t in tags]))
+        allowed = pins._replace(entries=pins.entries[tags])
+        labels.append(decoder.best_among(batch.sentences(first, last), allowed))
     return known.names, np.concatenate(labels)
 
 

@@ -1,18 +1,19 @@
 """From a batch of words to labels and probabilities: the arrays beneath `Tagger`."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from postagger.basics.arrays import Floats, Ids, row_runs, rows_of
+from postagger.basics.arrays import Floats, Floats32, Ids, Indices, row_runs
 from postagger.basics.batch import Batch
+from postagger.basics.jit import kernel
 from postagger.lattice import sparse
 from postagger.lattice.sparse import Lattice
 from postagger.taggers.model import Model
-from postagger.taggers.word_cache import Lexicon, WordCache
+from postagger.taggers.pins import Lexicon, Pins
+from postagger.taggers.word_cache import WordCache, pinned_lattice
 
-_WORDS_AT_ONCE = 1 << 15  # bounds the lattice, and how far a cache can overfill
+_WORDS_AT_ONCE = 1 << 15  # bounds the lattice, and fits a cache of words
 # A label that is not among its word's candidates keeps a billionth of its probability. So every
 # labelling has a finite score, and searching the candidates alone finds the model's best.
 _LOG_TRACE = float(np.log(1e-9))
@@ -34,79 +35,66 @@ class Decoder:
         """The best labels; with `tag_of_label`, also the probability of the tags they read as."""
         if len(batch.markup):
             return self._decode_around_markup(batch, tag_of_label)
-        starts = batch.sentence_starts
-        if starts[-1] <= _WORDS_AT_ONCE:
+        if len(batch.words.starts) <= _WORDS_AT_ONCE:
             return self._decode_run(batch, tag_of_label)
         runs = [
             self._decode_run(batch.sentences(first, last), tag_of_label)
-            for first, last in row_runs(starts, _WORDS_AT_ONCE)
+            for first, last in row_runs(batch.sentence_starts, _WORDS_AT_ONCE)
         ]
         confidences = [run.confidence for run in runs if run.confidence is not None]
         labels = np.concatenate([run.labels for run in runs])
         return Decoded(labels, np.concatenate(confidences) if confidences else None)
 
-    def tag_probabilities(self, sentence: Batch, tag_of_label: Ids) -> Floats:
-        """(words, tags)"""
+    def marginals(self, sentence: Batch) -> tuple[Indices, Ids, Floats]:
+        """Where each word's candidates start, and each candidate's label and probability."""
         lattice = self._lattice(sentence)
-        shape = (len(lattice.word_starts) - 1, int(tag_of_label.max()) + 1)
-        cells = rows_of(lattice.word_starts) * shape[1] + self._tags(lattice, tag_of_label)
-        sums = np.bincount(cells, sparse.marginals(lattice, self.model.chain), shape[0] * shape[1])
-        return np.minimum(sums.reshape(shape), 1.0)
+        labels = self.model.state_labels.take(lattice.states)
+        return lattice.word_starts, labels, sparse.marginals(lattice, self.model.chain)
 
     def nbest(self, sentence: Batch, tag_of_label: Ids, n: int) -> tuple[Ids, Floats]:
         """(n, words) tags, and their log probabilities."""
         lattice = self._lattice(sentence)
-        tags, weights = sparse.nbest(
-            lattice, self.model.chain, self._tags(lattice, tag_of_label), n
-        )
+        answers = tag_of_label.take(self.model.state_labels.take(lattice.states))
+        tags, weights = sparse.nbest(lattice, self.model.chain, answers, n)
         return tags, weights - self._log_normaliser(lattice)
 
-    def log_probability(self, sentence: Batch, allowed: list[Ids]) -> float:
+    def log_probability(self, sentence: Batch, allowed: Pins) -> float:
         """The summed probability of the paths on which each word has one of its allowed labels."""
-        usual = self._lattice(sentence)
-        given = self._with_cache(lambda cache: cache.lattice_of(sentence, allowed))
-        states = len(self.model.state_labels)
-        given_cells, usual_cells = (
-            rows_of(x.word_starts) * states + x.states for x in (given, usual)
-        )
-        given.scores[~np.isin(given_cells, usual_cells)] += _LOG_TRACE
-        return float(sparse.log_totals(given, self.model.chain)[0] - self._log_normaliser(usual))
+        usual, given = self._lattice(sentence), pinned_lattice(self.model, sentence, allowed)
+        _add_to_others(usual.word_starts, usual.states, *given[1:], _LOG_TRACE)
+        return sparse.log_totals(given, self.model.chain).item() - self._log_normaliser(usual)
 
-    def best_among(self, batch: Batch, allowed: list[Ids]) -> Ids:
+    def best_among(self, batch: Batch, allowed: Pins) -> Ids:
         """The best labels, when each word must have one of its allowed ones."""
-        lattice = self._with_cache(lambda cache: cache.lattice_of(batch, allowed))
-        return self.model.state_labels[lattice.states[sparse.best_paths(lattice, self.model.chain)]]
+        return self._best_labels(pinned_lattice(self.model, batch, allowed))
+
+    def _best_labels(self, lattice: Lattice) -> Ids:
+        return sparse.best_answers(lattice, self.model.chain, self.model.state_labels)
 
     def _log_normaliser(self, lattice: Lattice) -> float:
         conditional = self.model.conditional
-        return float(sparse.log_totals(lattice, self.model.chain)[0]) if conditional else 0.0
-
-    def _tags(self, lattice: Lattice, tag_of_label: Ids) -> Ids:
-        return tag_of_label[self.model.state_labels].take(lattice.states)
+        return sparse.log_totals(lattice, self.model.chain).item() if conditional else 0.0
 
     def _lattice(self, batch: Batch) -> Lattice:
-        return self._with_cache(lambda cache: cache.lattice(batch))
-
-    def _with_cache(self, work: Callable[[WordCache], Lattice]) -> Lattice:
-        """Lend a cache. There is no lock to be held across a fork: pop and append are atomic."""
+        """Borrow a cache. There is no lock to be held across a fork: pop and append are atomic."""
         try:
             cache = self._idle.pop()
         except IndexError:
             cache = WordCache(self.model, self.lexicon)
-        lattice = work(cache)  # an interruption here drops the cache, which may be half updated
-        if not cache.is_full:
+        lattice = cache.lattice(batch)  # an interruption drops the cache, which may be half updated
+        if not cache.is_overfull:
             self._idle.append(cache)
         return lattice
 
     def _decode_run(self, batch: Batch, tag_of_label: Ids | None) -> Decoded:
         lattice = self._lattice(batch)
-        path = sparse.best_paths(lattice, self.model.chain)
-        labels = self.model.state_labels.take(lattice.states.take(path))
+        labels = self._best_labels(lattice)
         if tag_of_label is None:
             return Decoded(labels, None)
-        tags, words = self._tags(lattice, tag_of_label), rows_of(lattice.word_starts)
-        agreeing = sparse.marginals(lattice, self.model.chain) * (tags == tags[path].take(words))
-        return Decoded(labels, np.minimum(np.bincount(words, agreeing, len(path)), 1.0))
+        shares, confidence = sparse.marginals(lattice, self.model.chain), np.zeros(len(labels))
+        tags = self.model.state_labels, tag_of_label
+        _sum_agreeing(lattice.word_starts, lattice.states, shares, *tags, labels, confidence)
+        return Decoded(labels, confidence)
 
     def _decode_around_markup(self, batch: Batch, tag_of_label: Ids | None) -> Decoded:
         """Move each word of markup to a sentence of its own at the end, and its answer back."""
@@ -118,3 +106,34 @@ class Decoder:
         places = np.empty_like(order)
         places[order] = np.arange(len(order))
         return Decoded(labels[places], None if confidence is None else confidence[places])
+
+
+@kernel
+def _sum_agreeing(
+    word_starts: Indices,
+    states: Ids,
+    shares: Floats,
+    state_labels: Ids,
+    tag_of_label: Ids,
+    labels: Ids,
+    sums: Floats,
+) -> None:
+    """Add up the shares of each word's candidates that read as the same tag as its label."""
+    word = 0
+    for candidate in range(len(states)):  # a loop for each word would be mispredicted
+        agrees = tag_of_label[state_labels[states[candidate]]] == tag_of_label[labels[word]]
+        sums[word] = min(sums[word] + agrees * shares[candidate], 1.0)
+        word += candidate + 1 == word_starts[word + 1]
+
+
+@kernel
+def _add_to_others(
+    usual_starts: Indices, usual: Ids, starts: Indices, states: Ids, scores: Floats32, amount: float
+) -> None:
+    """Add to the score of each candidate that is not among its word's usual ones."""
+    for word in range(len(starts) - 1):
+        for candidate in range(starts[word], starts[word + 1]):
+            is_usual = False
+            for other in range(usual_starts[word], usual_starts[word + 1]):
+                is_usual |= usual[other] == states[candidate]
+            scores[candidate] += 0.0 if is_usual else amount

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from postagger.basics import tagsets
-from postagger.basics.arrays import Array, Ids, objects
+from postagger.basics.arrays import Array, Ids, Indices, objects, starts_of
 from postagger.basics.errors import InputError
 from postagger.basics.typography import normalise
-from postagger.lattice.sparse import MOST_CANDIDATES
+from postagger.taggers.pins import MOST_ALLOWED, Pins
 
 
 class Reading(NamedTuple):
@@ -18,15 +18,17 @@ class Reading(NamedTuple):
     tags: list[str]  # distinct and sorted
     tag_of_label: Ids  # (labels,) into tags
     names: Array  # (labels,) of str
-    labels_of_tag: dict[str, Ids]
+    numbers: dict[str, int]  # of the tags
+    label_starts: Indices  # (tags + 1,) into labels
+    labels: Ids  # (labels,) by tag
 
     @classmethod
     def of(cls, names: list[str]) -> "Reading":
-        tags, tag_of_label = np.unique(objects(names), return_inverse=True)
+        numbers = {tag: number for number, tag in enumerate(sorted(set(names)))}
+        tag_of_label = np.array([numbers[name] for name in names], np.int32)
         labels = np.argsort(tag_of_label, kind="stable").astype(np.int32)
-        groups = np.split(labels, np.cumsum(np.bincount(tag_of_label))[:-1])
-        labels_of_tag = dict(zip(tags, groups, strict=True))
-        return cls(tags.tolist(), tag_of_label.astype(np.int32), objects(names), labels_of_tag)
+        starts = starts_of(np.bincount(tag_of_label))
+        return cls(list(numbers), tag_of_label, objects(names), numbers, starts, labels)
 
 
 class Labels:
@@ -51,31 +53,34 @@ class Labels:
             )
         return tagsets.canonical(tagset)
 
-    def of_tag(self, tag: str, tagset: str) -> Ids:
-        """The labels that read as this tag; failing that, as this tag in another letter case."""
-        reading = self.readings[tagset]
-        if tag not in reading.labels_of_tag:
-            alike = [known for known in reading.tags if known.upper() == str(tag).upper()]
-            if len(alike) != 1:
-                raise InputError(
-                    f"The model has no {tagset} tag {tag!r}. It has {_examples(reading.tags)}."
-                )
-            tag = alike[0]
-        return reading.labels_of_tag[tag]
+    def pins(self, tags: Iterable[str], tagset: str) -> Pins:
+        """For each tag, the labels that read as it; failing that, as it in another letter case."""
+        reading, numbers = self.readings[tagset], []
+        for tag in tags:
+            if tag not in reading.numbers:
+                alike = [known for known in reading.tags if known.upper() == str(tag).upper()]
+                if len(alike) != 1:
+                    raise InputError(
+                        f"The model has no {tagset} tag {tag!r}. It has {_examples(reading.tags)}."
+                    )
+                tag = alike[0]
+            numbers.append(reading.numbers[tag])
+        return Pins(np.array(numbers, np.int32), reading.label_starts, reading.labels)
 
     def lexicon(self, entries: Mapping[str, Iterable[str]], tagset: str) -> dict[str, list[int]]:
         """Each normalised word's allowed labels."""
         lexicon: dict[str, list[int]] = {}
         for word, tags in entries.items():
             try:
+                numbers, starts, labels = self.pins(
+                    [tags] if isinstance(tags, str) else tags, tagset
+                )
                 allowed = {
-                    label
-                    for tag in ([tags] if isinstance(tags, str) else tags)
-                    for label in self.of_tag(tag, tagset).tolist()
+                    n for tag in numbers for n in labels[starts[tag] : starts[tag + 1]].tolist()
                 }
                 allowed.update(lexicon.get(normalise(word), ()))
-                if not 0 < len(allowed) <= MOST_CANDIDATES:
-                    raise InputError(f"Allow 1 to {MOST_CANDIDATES} tags, not {len(allowed)}.")
+                if not 0 < len(allowed) <= MOST_ALLOWED:
+                    raise InputError(f"Allow 1 to {MOST_ALLOWED} tags, not {len(allowed)}.")
             except InputError as error:
                 raise InputError(f"The lexicon's word {word!r}: {error}") from None
             lexicon[normalise(word)] = sorted(allowed)

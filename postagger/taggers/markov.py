@@ -6,15 +6,16 @@ import numpy as np
 
 from postagger.basics.arrays import Array, Floats, Floats32, Ids, Indices
 from postagger.basics.errors import InputError
+from postagger.basics.jit import kernel
 from postagger.basics.modelfile import ModelFile
-from postagger.basics.numbering import ABSENT
 from postagger.lattice.sparse import Lattice
+from postagger.taggers import word_tags
 from postagger.taggers.counts import MOST_TAGS, Counts
-from postagger.taggers.model import Analysis
-from postagger.taggers.spelling import FORM, LOWERED, KeyIndex, Spellings
+from postagger.taggers.keys import ABSENT, KeyIndex
+from postagger.taggers.model import Analysis, Candidates
+from postagger.taggers.spelling import LOWERED, Spellings
 from postagger.taggers.transitions import independent_chain, smoothed_chain
 from postagger.taggers.vocabulary import Vocabulary
-from postagger.taggers.word_tags import WordTags
 
 PRIORS = ("counts", "uniform")
 LEXICALISED, MOST_LEXICALISED = 300, 1000
@@ -23,6 +24,7 @@ _PLAIN, _CAPITALISED, _FIRST_LEXICAL = range(3)  # the classes of words
 _CELLS_AT_ONCE = 1 << 17
 # Chosen on the dev files of six corpora in five languages.
 _MERIT_OF_A_SIGHTING, _LEAST_MERIT = 0.3, 5
+_MARGIN, _MOST_CANDIDATES = float(np.log(60)), 8
 
 
 def count_simple(prior: str) -> tuple[dict[str, Any], dict[str, Array]]:
@@ -42,7 +44,7 @@ def count_hmm(
         raise InputError(f"Lexicalise 0 to {MOST_LEXICALISED} words, not {lexicalise}.")
     vocabulary, labels = counts.emissions, len(counts.tags)
     lexical_keys = _words_to_lexicalise(vocabulary, labels, lexicalise)
-    classes = _WordClasses(lexical_keys).of(vocabulary.spellings) * (lexicalise > 0)
+    classes = _classes_of(vocabulary.spellings, KeyIndex(lexical_keys)) * (lexicalise > 0)
 
     exists = np.zeros((_FIRST_LEXICAL + len(lexical_keys), labels), np.bool_)
     exists[_PLAIN] = exists[classes[vocabulary.words], vocabulary.labels] = True
@@ -86,16 +88,10 @@ def _state_table(state_classes: Ids, state_labels: Ids, shape: tuple[int, ...]) 
     return table
 
 
-class _WordClasses:
-    """Sorts words into plain, capitalised, and a class of its own for each lexicalised word."""
-
-    def __init__(self, lexical_keys: Indices) -> None:
-        self._lexical = KeyIndex()
-        self._lexical.add(lexical_keys)
-
-    def of(self, words: Spellings) -> Ids:
-        lexical = self._lexical.find(words.keys[:, LOWERED])
-        return np.where(lexical == ABSENT, words.capitalised, lexical + _FIRST_LEXICAL)
+def _classes_of(words: Spellings, lexical_keys: KeyIndex) -> Ids:
+    """Plain, capitalised, or a class of its own for each lexicalised word."""
+    lexical = lexical_keys.find(words.keys[:, LOWERED])
+    return np.where(lexical == ABSENT, words.capitalised, lexical + _FIRST_LEXICAL)
 
 
 class MarkovModel:
@@ -107,8 +103,7 @@ class MarkovModel:
     """
 
     conditional = False
-    margin = float(np.log(60))
-    most_candidates = 8
+    row_bytes = 0
 
     def __init__(self, file: ModelFile, vocabulary: Vocabulary, labels: int) -> None:
         options = file.fields["options"]
@@ -127,18 +122,22 @@ class MarkovModel:
             plain_first = np.array_equal(self.state_labels[:labels], np.arange(labels))
             if not plain_first or states > _MOST_STATES or len(lexical_keys) > MOST_LEXICALISED:
                 raise ValueError("its states do not fit its tags")
-        self._classes = _WordClasses(lexical_keys)
+        self._lexical_keys = KeyIndex(lexical_keys)
         shape = (_FIRST_LEXICAL + len(lexical_keys), labels)
-        self._states = _state_table(state_classes, self.state_labels, shape)
-        self._word_tags = WordTags(vocabulary, labels)
-        self._forms = KeyIndex()
-        forms = self._forms.add(vocabulary.spellings.keys[:, FORM])
-        # The extra count at the end is where ABSENT points.
-        self._frequencies = np.append(np.bincount(forms, vocabulary.frequencies), 1)
+        table = _state_table(state_classes, self.state_labels, shape)
+        self._word_tags = word_tags.WordTags(vocabulary, labels)
+        contexts = self._word_tags.contexts(vocabulary.spellings)
+        forms = contexts[:, word_tags.FORM]
+        # By the context of a word's form. The extra count at the end is where ABSENT points.
+        frequencies = np.bincount(forms, vocabulary.frequencies, len(self._word_tags))
+        self._frequencies = np.append(frequencies, 1).astype(np.float32)
 
-        mass = self._state_mass(vocabulary)
+        mass = self._state_mass(vocabulary, contexts, table)
         self._log_mass = np.log(mass).astype(np.float32)
         self._uniform = file.kind == "simple" and options["prior"] == "uniform"
+        # With a uniform prior, the mass must also count in choosing the candidates.
+        state_scores = np.zeros_like(self._log_mass) if self._uniform else -self._log_mass
+        self.candidates = Candidates(_MARGIN, _MOST_CANDIDATES, table, state_scores)
         if file.kind == "simple":
             self.chain = independent_chain(np.ones(labels) if self._uniform else mass)
         else:
@@ -146,32 +145,35 @@ class MarkovModel:
             counts = file.counts("run_counts", len(runs))
             self.chain = smoothed_chain(runs, counts, self.state_labels, mass, options["order"])
 
-    def _state_mass(self, vocabulary: Vocabulary) -> Floats:
-        weights = vocabulary.frequencies + (vocabulary.frequencies == 1)
-        mass = np.full(len(self.state_labels), 1e-30)
-        mass[: self._states.shape[1]] += self._word_tags.prior  # the plain states come first
+    def _state_mass(self, vocabulary: Vocabulary, contexts: Ids, table: Ids) -> Floats:
+        weights = (vocabulary.frequencies + (vocabulary.frequencies == 1)).astype(np.float32)
+        classes = _classes_of(vocabulary.spellings, self._lexical_keys)
+        by_class = np.zeros(table.shape)
+        by_class[_PLAIN] = self._word_tags.prior
         for first in range(0, len(weights), self.words_at_once):
             some = slice(first, first + self.words_at_once)
-            words = vocabulary.spellings.take(some)
-            joint = self._word_tags.probabilities(words) * weights[some, None]
-            states = self._states[self._classes.of(words)]
-            mass += np.bincount(states.ravel(), joint.ravel(), len(mass))
-        return mass
+            joint = self._word_tags.probabilities(contexts[some], weights[some])
+            _add_rows(joint, classes[some], by_class)
+        mass: Array = np.bincount(table.ravel(), by_class.ravel(), len(self.state_labels))
+        return mass + 1e-30
 
-    def analyse(self, words: Spellings) -> Analysis:
-        joint = self._word_tags.probabilities(words)
-        joint *= self._frequencies[self._forms.find(words.keys[:, [FORM]])].astype(np.float32)
+    def analyse(self, words: Spellings, rows: Array) -> Analysis:
+        contexts = self._word_tags.contexts(words)
+        frequencies = self._frequencies.take(contexts[:, word_tags.FORM])
+        joint = self._word_tags.probabilities(contexts, frequencies)
         np.log(joint, out=joint)
         if self._uniform:
             joint -= self._log_mass
-        return Analysis(joint, self._classes.of(words))
-
-    def score_alone(self, analysis: Analysis, words: Ids, labels: Ids) -> tuple[Ids, Floats32]:
-        states = self._states[analysis.vectors[words], labels]
-        scores = analysis.plausibility[words, labels]
-        return states, scores if self._uniform else scores - self._log_mass[states]
+        return Analysis(joint, _classes_of(words, self._lexical_keys))
 
     def score_in_context(
-        self, lattice: Lattice, word_ids: Ids, vectors: Array, *, prune: bool
+        self, lattice: Lattice, word_ids: Ids, rows: Array, *, prune: bool
     ) -> Lattice:
         return lattice
+
+
+@kernel
+def _add_rows(rows: Floats32, groups: Ids, sums: Floats) -> None:
+    for row in range(len(rows)):
+        for column in range(rows.shape[1]):
+            sums[groups[row], column] += rows[row, column]

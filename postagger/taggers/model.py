@@ -8,10 +8,19 @@ from postagger.taggers.spelling import Spellings
 
 
 class Analysis(NamedTuple):
-    """All that follows from the spelling of some distinct words."""
+    """What the spellings of some words say of their labels."""
 
-    plausibility: Floats32  # (words, labels) log scores, by which candidates are chosen
-    vectors: Array  # (words, ...) whatever else the model needs to score each word
+    plausibility: Floats32  # (words, labels or more) log scores; any further ones are -inf
+    classes: Ids  # (words,)
+
+
+class Candidates(NamedTuple):
+    """How a word's analysis becomes its candidates in the lattice."""
+
+    margin: float  # labels this far below the most plausible are left out
+    most: int
+    states: Ids  # (classes, labels)
+    state_scores: Floats32  # (states,) added to the plausibility
 
 
 class Model(Protocol):
@@ -19,17 +28,15 @@ class Model(Protocol):
 
     chain: Chain
     state_labels: Ids  # (states,)
+    candidates: Candidates
     conditional: bool  # whether a path's score must be divided by that of all paths
-    margin: float  # labels this far below a word's most plausible are not its candidates
-    most_candidates: int
+    row_bytes: int  # what it keeps of each word, to score it in context
     words_at_once: int  # so that an analysis stays inside the processor's cache
 
-    def analyse(self, words: Spellings) -> Analysis: ...
-
-    def score_alone(self, analysis: Analysis, words: Ids, labels: Ids) -> tuple[Ids, Floats32]:
-        """The state and the score of each (word, label), before any context is seen."""
+    def analyse(self, words: Spellings, rows: Array) -> Analysis:
+        """Also fills the (words, row_bytes) `rows`."""
 
     def score_in_context(
-        self, lattice: Lattice, word_ids: Ids, vectors: Array, *, prune: bool
+        self, lattice: Lattice, word_ids: Ids, rows: Array, *, prune: bool
     ) -> Lattice:
         """The lattice with its final scores. `prune` allows hopeless candidates to be dropped."""

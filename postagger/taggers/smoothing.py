@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from postagger.basics.arrays import Array, Floats, Floats32, Ids, Indices, starts_of
+from postagger.basics.arrays import Floats, Floats32, Ids, Indices, starts_of
 from postagger.basics.jit import kernel
-from postagger.taggers.spelling import KeyIndex
+from postagger.taggers.keys import KeyIndex, numbered
 
 
 class Backoff:
@@ -18,35 +18,28 @@ class Backoff:
     where `doubt` is the level's strength times the number of different outcomes in the context.
     """
 
-    def __init__(self, keys: Indices, outcomes: Ids, counts: Array, strengths: Floats) -> None:
-        """Learn from events: keys (events, levels), outcomes and counts (events,)."""
-        self._contexts = KeyIndex()
-        contexts = self._contexts.add(keys)
-        self._starts = starts_of(
-            np.bincount(contexts.ravel() + 1, minlength=len(self._contexts) + 1)[1:]
-        )
-        self._outcomes = np.empty(self._starts[-1], np.int32)
-        self._shares = np.empty(self._starts[-1], np.float32)
-        self._passed_on = np.empty(len(self._contexts), np.float32)
-        events = contexts, np.ascontiguousarray(outcomes), counts.astype(np.float64), strengths
-        tallies = np.zeros(int(outcomes.max()) + 1)
-        _learn(*events, self._starts.copy(), tallies, *self._tables)
+    def __init__(self, keys: Indices, outcomes: Ids, counts: Floats32, strengths: Floats) -> None:
+        """Learn from events: outcomes (events,), keys and counts (events, levels)."""
+        distinct, contexts = numbered(keys)
+        self.contexts, self.passed_on = KeyIndex(distinct), np.empty(len(distinct), np.float32)
+        starts = starts_of(np.bincount(contexts.ravel() + 1, minlength=len(distinct) + 1)[1:])
+        pairs = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32)
+        self.tables = starts, *pairs, self.passed_on  # as `refine` takes them
+        events = contexts, np.ascontiguousarray(outcomes), counts, strengths
+        _learn(*events, starts.copy(), np.zeros(int(outcomes.max()) + 1), *self.tables)
 
-    @property
-    def _tables(self) -> tuple[Indices, Ids, Floats32, Floats32]:
-        return self._starts, self._outcomes, self._shares, self._passed_on
-
-    def refine(self, keys: Indices, probabilities: Floats32) -> Floats32:
-        """Turn each row of (queries, outcomes) general probabilities into that of its contexts."""
-        _refine(self._contexts.find(keys), *self._tables, probabilities)
-        return probabilities
+    def probabilities(self, keys: Indices, general: Floats32) -> Floats32:
+        """(queries, outcomes), from (queries, levels) keys and the most general probabilities."""
+        result = np.empty((len(keys), len(general)), np.float32)
+        _refine_each(general, self.contexts.find(keys), *self.tables, result)
+        return result
 
 
 @kernel
 def _learn(
     contexts: Ids,
     event_outcomes: Ids,
-    counts: Floats,
+    counts: Floats32,
     strengths: Floats,
     filled: Indices,
     tallies: Floats,
@@ -60,10 +53,8 @@ def _learn(
         for level in range(contexts.shape[1]):
             context = contexts[event, level]
             if context >= 0:
-                outcomes[filled[context]], shares[filled[context]] = (
-                    event_outcomes[event],
-                    counts[event],
-                )
+                outcomes[filled[context]] = event_outcomes[event]
+                shares[filled[context]] = counts[event, level]
                 passed_on[context] = strengths[level]
                 filled[context] += 1
     start = kept = 0
@@ -82,27 +73,41 @@ def _learn(
         start, starts[context + 1] = filled[context], kept
 
 
-@kernel
-def _refine(
+@kernel(no_cpython_wrapper=True)
+def refine(
+    general: Floats32,
     contexts: Ids,
     starts: Indices,
     outcomes: Ids,
     shares: Floats32,
     passed_on: Floats32,
-    probabilities: Floats32,
+    refined: Floats32,
 ) -> None:
-    queries, levels = contexts.shape
-    for query in range(queries):
-        left = np.float32(1)
-        for level in range(levels):
-            if contexts[query, level] >= 0:
-                left *= passed_on[contexts[query, level]]
-        for outcome in range(probabilities.shape[1]):
-            probabilities[query, outcome] *= left
-        left = np.float32(1)
-        for level in range(levels - 1, -1, -1):
-            context = contexts[query, level]
-            if context >= 0:
-                for pair in range(np.uint64(starts[context]), np.uint64(starts[context + 1])):
-                    probabilities[query, np.uint64(outcomes[pair])] += left * shares[pair]
-                left *= passed_on[context]
+    """Fill `refined` with the general probabilities, as each of the contexts changes them."""
+    left = np.float32(1)
+    for level in range(len(contexts)):
+        if contexts[level] >= 0:
+            left *= passed_on[contexts[level]]
+    for outcome in range(len(general)):
+        refined[outcome] = left * general[outcome]
+    left = np.float32(1)
+    for level in range(len(contexts) - 1, -1, -1):
+        context = contexts[level]
+        if context >= 0:
+            for pair in range(np.uint64(starts[context]), np.uint64(starts[context + 1])):
+                refined[np.uint64(outcomes[pair])] += left * shares[pair]
+            left *= passed_on[context]
+
+
+@kernel
+def _refine_each(
+    general: Floats32,
+    contexts: Ids,
+    starts: Indices,
+    outcomes: Ids,
+    shares: Floats32,
+    passed_on: Floats32,
+    result: Floats32,
+) -> None:
+    for query in range(len(contexts)):
+        refine(general, contexts[query], starts, outcomes, shares, passed_on, result[query])

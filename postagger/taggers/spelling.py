@@ -6,23 +6,19 @@ Model files hold these keys, so a change to any of them needs a new format versi
 import sys
 import unicodedata
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from postagger.basics.arrays import Array, Ids, Indices
-from postagger.basics.batch import Spans
-from postagger.basics.jit import kernel
-from postagger.basics.numbering import ABSENT, Numbering
+from postagger.basics.jit import kernel, wide
 
 LONGEST_AFFIX = 6
-# The columns of `Spellings.keys`.
-FORM, LOWERED, SHAPE, KIND, LENGTH, _FIRST_SUFFIX = range(6)
-_FIRST_PREFIX = _FIRST_SUFFIX + LONGEST_AFFIX
-COLUMNS = _FIRST_PREFIX + LONGEST_AFFIX
-SUFFIXES, PREFIXES = slice(_FIRST_SUFFIX, _FIRST_PREFIX), slice(_FIRST_PREFIX, COLUMNS)
+# The columns of `Spellings.keys`. An affix that is longer than its word has the key 0.
+FORM, LOWERED, SHAPE, KIND, LENGTH, FIRST_SUFFIX = range(6)
+FIRST_PREFIX = FIRST_SUFFIX + LONGEST_AFFIX
+COLUMNS = FIRST_PREFIX + LONGEST_AFFIX
 
-NO_KEY = 0  # an affix that is longer than its word
 _KEY_MASK = (1 << 56) - 1
 _MULTIPLIER = 0x2545F4914F6CDD1D
 _LONGEST_SHAPE, _LONGEST_LENGTH = 8, 12
@@ -30,8 +26,6 @@ _LONGEST_SHAPE, _LONGEST_LENGTH = 8, 12
 _UPPER, _LOWER, _CASELESS, _DIGIT, _MARK, _HYPHEN, _AT, _STOP = map(ord, "Xxodm-@.")
 _CLASS_OF_CATEGORY = {"Lu": "X", "Lt": "X", "Ll": "x", "L": "o", "N": "d", "M": "m", "Sc": "$"}
 _CLASS_OF_CODE = np.zeros(sys.maxunicode + 1, np.uint8)  # filled as characters are met
-
-wide: Any = np.int64  # numba's `int` keeps a small integer's own width and sign
 
 
 class Spellings(NamedTuple):
@@ -53,29 +47,6 @@ class Spellings(NamedTuple):
 
     def take(self, words: Array | slice) -> "Spellings":
         return Spellings(self.keys[words], self.capitalised[words])
-
-
-class KeyIndex:
-    """Numbers keys from 0, in order of first sight. NO_KEY is always ABSENT."""
-
-    def __init__(self) -> None:
-        self._numbering = Numbering()
-
-    def __len__(self) -> int:
-        return len(self._numbering)
-
-    def add(self, keys: Indices) -> Ids:
-        ids, present = np.full(keys.shape, ABSENT, np.int32), keys != NO_KEY
-        ids[present] = self._numbering.add(_as_spans(keys[present]))
-        return ids
-
-    def find(self, keys: Indices) -> Ids:
-        return self._numbering.find(_as_spans(keys)).reshape(keys.shape)
-
-
-def _as_spans(keys: Indices) -> Spans:
-    starts = np.arange(0, 8 * keys.size + 1, 8)
-    return Spans(keys.ravel().view(np.uint8), starts[:-1], starts[1:])
 
 
 def _learn_classes(codes: Iterable[int]) -> None:
@@ -104,7 +75,7 @@ def _hash_spellings(
     start = 0
     for word in range(len(keys)):
         row = keys[word]
-        for column in range(_FIRST_SUFFIX):
+        for column in range(FIRST_SUFFIX):
             row[column] = column << 40  # the same letters give another key in another column
         place, runs, last_class = start, 0, 0
         small = letter = digit = hyphen = address = False
@@ -131,9 +102,9 @@ def _hash_spellings(
         while codes[end]:
             row[LOWERED] = _mix(row[LOWERED], wide(codes[end]))
             end += 1
-        suffix, prefix = wide(_FIRST_SUFFIX << 40), wide(_FIRST_PREFIX << 40)
+        suffix, prefix = wide(FIRST_SUFFIX << 40), wide(FIRST_PREFIX << 40)
         for size in range(min(end - lowered_start, LONGEST_AFFIX)):
             suffix = _mix(suffix, wide(codes[end - 1 - size]))
             prefix = _mix(prefix, wide(codes[lowered_start + size]))
-            row[_FIRST_SUFFIX + size], row[_FIRST_PREFIX + size] = suffix, prefix
+            row[FIRST_SUFFIX + size], row[FIRST_PREFIX + size] = suffix, prefix
         lowered_start = end + 1

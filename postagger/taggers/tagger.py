@@ -5,23 +5,24 @@ import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from postagger.basics.arrays import Ids, objects, split_rows
-from postagger.basics.batch import Batch, Spans, word_lists
+from postagger.basics.batch import Batch, Spans, word_list, word_lists
 from postagger.basics.errors import InputError, ModelError
 from postagger.basics.files import PathLike
 from postagger.basics.modelfile import ModelFile
 from postagger.basics.sentences import Token, as_tokens, collector_paused
-from postagger.lattice.sparse import MOST_CANDIDATES
 from postagger.taggers.counts import MOST_TAGS
 from postagger.taggers.decoder import Decoded, Decoder
 from postagger.taggers.labels import Labels
 from postagger.taggers.markov import MarkovModel
 from postagger.taggers.model import Model
+from postagger.taggers.pins import Lexicon
 from postagger.taggers.vocabulary import Vocabulary
 
 KINDS = ("simple", "hmm", "crf")
@@ -87,8 +88,8 @@ class Tagger:
 
     def tag(self, words: Words) -> list[tuple[str, str]]:
         """A (word, tag) for each word of one sentence."""
-        sentence = words if isinstance(words, list) else word_lists([words])[0]
-        return list(zip(sentence, self._flat_tags(Batch.of([sentence])), strict=True))
+        sentence = word_list(words)
+        return list(zip(sentence, self._flat_tags(Batch.of_one(sentence)), strict=True))
 
     def tag_sents(self, sentences: Iterable[Words]) -> list[list[tuple[str, str]]]:
         """`tag` for each sentence, and much faster than calling it for each."""
@@ -121,18 +122,20 @@ class Tagger:
 
     def probabilities(self, words: Words) -> list[dict[str, float]]:
         """For each word, every tag's probability given the whole sentence."""
-        table = self._decoder.tag_probabilities(Batch.of([words]), self._reading.tag_of_label)
-        blank = dict.fromkeys(self._reading.tags, 0.0)
-        result = [blank.copy() for _ in range(len(table))]
-        cells = np.nonzero(table)
-        for word, tag, value in zip(*(x.tolist() for x in (*cells, table[cells])), strict=True):
-            result[word][self._reading.tags[tag]] = value
+        starts, labels, shares = self._decoder.marginals(Batch.of_one(word_list(words)))
+        found = zip(self._reading.names.take(labels).tolist(), shares.tolist(), strict=True)
+        blank, result = dict.fromkeys(self._reading.tags, 0.0), []
+        for start, end in pairwise(starts.tolist()):
+            result.append(row := blank.copy())
+            for tag, share in islice(found, end - start):
+                share += row[tag]
+                row[tag] = share if share < 1 else 1.0
         return result
 
     def nbest(self, words: Words, n: int) -> list[tuple[list[str], float]]:
         """Up to n likeliest labellings, best first, each with its `log_probability`."""
-        sentence = Batch.of([words])
-        length = int(sentence.sentence_starts[-1])
+        sentence = Batch.of_one(word_list(words))
+        length = len(sentence.words.starts)
         most = min(MOST_NBEST, MOST_NBEST_TAGS // max(length, 1))
         if not 1 <= operator.index(n) <= most:
             raise InputError(f"n must be from 1 to {most:,} for this sentence, not {n}.")
@@ -143,12 +146,10 @@ class Tagger:
 
     def log_probability(self, words: Words, tags: Iterable[str]) -> float:
         """log P(words, tags) for `simple` and `hmm`; log P(tags | words) for `crf`."""
-        sentence = Batch.of([words])
-        allowed = [self._labels.of_tag(tag, self.tagset) for tag in word_lists([tags])[0]]
-        if len(allowed) != sentence.sentence_starts[-1]:
-            raise InputError(
-                f"{sentence.sentence_starts[-1]} words but {len(allowed)} tags: give one for each."
-            )
+        sentence = Batch.of_one(word_list(words))
+        allowed = self._labels.pins(word_list(tags), self.tagset)
+        if (length := len(sentence.words.starts)) != len(allowed.entries):
+            raise InputError(f"{length} words but {len(allowed.entries)} tags: give one for each.")
         return self._decoder.log_probability(sentence, allowed)
 
     def with_lexicon(self, lexicon: Mapping[str, Sequence[str]]) -> "Tagger":
@@ -171,7 +172,7 @@ class Tagger:
         return self._decoder.decode(batch, self._reading.tag_of_label if confidence else None)
 
     def warm_up(self) -> None:
-        """Analyse the training words now. In bulk a word costs 3 microseconds; alone, 50."""
+        """Analyse the training words now. A word costs ten times less in bulk than alone."""
         words = Spans.cut(self._vocabulary.joined).take(slice(_WARM_WORDS))
         self.decode(Batch(words, np.arange(len(words.starts) + 1)))
 
@@ -207,16 +208,12 @@ class Tagger:
         return tagger
 
     def _flat_tags(self, batch: Batch) -> list[str]:
-        tags: list[str] = self._reading.names.take(self.decode(batch).labels).tolist()
+        tags: list[str] = self._reading.names.take(self._decoder.decode(batch, None)[0]).tolist()
         return tags
 
     def _decoder_for(self, model: Model) -> Decoder:
-        lexicon, known = {}, range(len(self._labels.names))
-        for word, labels in self._file.fields.get("lexicon", {}).items():
-            if not (0 < len(labels) <= MOST_CANDIDATES and all(label in known for label in labels)):
-                raise ValueError(f"its lexicon's tags for {word!r} are not its own")
-            lexicon[word] = np.array(labels, np.int32)
-        return Decoder(model, lexicon)
+        allowed = self._file.fields.get("lexicon", {})
+        return Decoder(model, Lexicon(allowed, len(self._labels.names)))
 
 
 def _model_type(file: ModelFile) -> Callable[[ModelFile, Vocabulary, int], Model]:

@@ -14,6 +14,7 @@ _LABEL_DOUBTS = np.array([1.0, 4.0, 4.0, 10.0, 16.0])
 _STATE_DOUBTS = np.array([1.0, 8.0, 16.0, 48.0, 96.0])
 _FEWEST_SIGHTINGS = 10  # a rarer context shares the row of a more general one
 _MOST_CELLS = 1 << 24  # in the rows of each second-order level
+_TINY = np.finfo(np.float32).tiny
 
 
 def independent_chain(mass: Floats) -> Chain:
@@ -35,15 +36,15 @@ def smoothed_chain(
     contexts, row_keys = _choose_rows(runs, counts, keys, label_of, order)
     prior = np.append(mass, mass.mean())
     prior /= prior.sum()
+    level_counts = counts.astype(np.float32)[:, None].repeat(len(_LEVELS), axis=1)
 
     def smoothed(outcomes: Ids, base: Array, doubts: Floats) -> Floats32:
-        rows = np.tile(base.astype(np.float32), (len(row_keys), 1))
-        return Backoff(keys, outcomes, counts, doubts).refine(row_keys, rows)
+        backoff = Backoff(keys, outcomes, level_counts, doubts)
+        return backoff.probabilities(row_keys, base.astype(np.float32))
 
     table = smoothed(runs[:, 2], prior, _STATE_DOUBTS)
     labels = smoothed(label_of[runs[:, 2]], np.bincount(label_of, prior), _LABEL_DOUBTS)
     _share_out(labels, label_of, table)
-    np.maximum(table, np.finfo(np.float32).tiny, out=table)
     return Chain(contexts, np.log(table, out=table), second_order=order == 2)
 
 
@@ -89,4 +90,4 @@ def _share_out(labels: Floats32, label_of: Ids, table: Floats32) -> None:
         for label in range(len(sums)):
             sums[label] = labels[row, label] / sums[label]
         for state in range(len(label_of)):
-            table[row, state] *= sums[np.uint64(label_of[state])]
+            table[row, state] = max(table[row, state] * sums[np.uint64(label_of[state])], _TINY)

@@ -2,17 +2,35 @@
 
 import numpy as np
 
-from postagger.basics.arrays import Floats32, Indices
+from postagger.basics.arrays import Floats32, Ids, Indices
 from postagger.basics.jit import REORDER_SUMS, kernel
 from postagger.taggers import spelling
-from postagger.taggers.smoothing import Backoff
-from postagger.taggers.spelling import FORM, KIND, LOWERED, SHAPE, Spellings
+from postagger.taggers.smoothing import Backoff, refine
+from postagger.taggers.spelling import Spellings
 from postagger.taggers.vocabulary import Vocabulary
 
 # Chosen on the dev files of six corpora in five languages.
 _RARE = 30  # words seen at most this often stand for those never seen
 _SUFFIX_DOUBT, _PREFIX_DOUBT, _LOWERED_DOUBT, _FORM_DOUBT = 2.5, 4.0, 3.0, 0.4
-_LONGEST_PREFIX = 4
+_SUFFIXES, _PREFIXES = spelling.LONGEST_AFFIX, 4
+
+# A word's contexts: its kind and its suffixes within that; its shape and its prefixes within that;
+# itself in lower case, and as it is. Each is a column of spelling keys, within another or alone.
+_KIND, _SHAPE, _LOWERED, FORM = 0, 7, 12, 13
+_COLUMNS = np.array(
+    [
+        (spelling.KIND, -1),
+        *((spelling.FIRST_SUFFIX + size, spelling.KIND) for size in range(_SUFFIXES)),
+        (spelling.SHAPE, -1),
+        *((spelling.FIRST_PREFIX + size, spelling.SHAPE) for size in range(_PREFIXES)),
+        (spelling.LOWERED, -1),
+        (spelling.FORM, -1),
+    ]
+)
+_DOUBTS = np.array(
+    [_SUFFIX_DOUBT] * _SHAPE + [_PREFIX_DOUBT] * (_LOWERED - _SHAPE) + [_LOWERED_DOUBT, _FORM_DOUBT]
+)
+_TINY = np.finfo(np.float32).tiny
 
 
 class WordTags:
@@ -23,62 +41,67 @@ class WordTags:
     """
 
     def __init__(self, vocabulary: Vocabulary, labels: int) -> None:
-        keys = vocabulary.spellings.keys[vocabulary.words]
-        strengths = np.array([_LOWERED_DOUBT, _FORM_DOUBT])
-        self._seen = Backoff(_identity(keys), vocabulary.labels, vocabulary.counts, strengths)
-
         frequencies = vocabulary.frequencies[vocabulary.words]
         rare = frequencies <= max(_RARE, frequencies.min())
-        keys, outcomes = keys[rare], vocabulary.labels[rare]
-        shares = (vocabulary.counts / frequencies)[rare]  # each word has one vote
-        prior = np.bincount(outcomes, shares, labels) + 1 / labels
+        keys = _context_keys(vocabulary.spellings.keys, _COLUMNS)[vocabulary.words]
+        keys[~rare, :_LOWERED] = 0
+        counts = np.empty(keys.shape, np.float32)
+        votes = vocabulary.counts / frequencies  # on spelling, each word has one
+        counts[:, :_LOWERED], counts[:, _LOWERED:] = votes[:, None], vocabulary.counts[:, None]
+        self._backoff = Backoff(keys, vocabulary.labels, counts, _DOUBTS)
+        prior = np.bincount(vocabulary.labels[rare], votes[rare], labels) + 1 / labels
         self.prior = (prior / prior.sum()).astype(np.float32)
-        self._endings, self._openings = (
-            Backoff(contexts, outcomes, shares, np.full(contexts.shape[1], doubt))
-            for contexts, doubt in ((_ending(keys), _SUFFIX_DOUBT), (_opening(keys), _PREFIX_DOUBT))
-        )
 
-    def probabilities(self, words: Spellings) -> Floats32:
-        """(words, labels), all positive, with rows that sum to 1."""
-        keys, endings = words.keys, _ending(words.keys)
-        of_kind = self._endings.refine(endings[:, :1], self.prior[None].repeat(len(keys), axis=0))
-        guess = self._endings.refine(endings[:, 1:], of_kind.copy())
-        _weigh(guess, self._openings.refine(_opening(keys), of_kind.copy()), of_kind)
-        self._seen.refine(_identity(keys), guess)
-        return np.maximum(guess, np.finfo(np.float32).tiny, out=guess)
+    def __len__(self) -> int:
+        """The number of contexts."""
+        return len(self._backoff.passed_on)
 
+    def contexts(self, words: Spellings) -> Ids:
+        """(words, levels) ids, ABSENT for a context never seen."""
+        return self._backoff.contexts.find(_context_keys(words.keys, _COLUMNS))
 
-def _identity(keys: Indices) -> Indices:
-    return keys.take([LOWERED, FORM], axis=1)
-
-
-def _ending(keys: Indices) -> Indices:
-    return _within(keys, KIND, spelling.SUFFIXES.start, spelling.LONGEST_AFFIX)
-
-
-def _opening(keys: Indices) -> Indices:
-    return _within(keys, SHAPE, spelling.PREFIXES.start, _LONGEST_PREFIX)
+    def probabilities(self, contexts: Ids, weights: Floats32) -> Floats32:
+        """(words, labels), all positive, with each row summing to its word's weight."""
+        result = np.empty((len(contexts), len(self.prior)), np.float32)
+        _fill(contexts, weights, self.prior, *self._backoff.tables, result)
+        return result
 
 
 @kernel
-def _within(keys: Indices, group: int, first_affix: int, affixes: int) -> Indices:
-    """The key in the group's column, then one for each affix among the words of that group."""
-    within = np.empty((len(keys), 1 + affixes), np.int64)
+def _context_keys(keys: Indices, columns: Indices) -> Indices:
+    contexts = np.empty((len(keys), len(columns)), np.int64)
     for word in range(len(keys)):
-        within[word, 0] = keys[word, group]
-        for size in range(affixes):
-            affix = keys[word, first_affix + size]
-            within[word, 1 + size] = affix and affix ^ keys[word, group]  # no key stays no key
-    return within
+        for level in range(len(columns)):
+            key, group = keys[word, columns[level, 0]], columns[level, 1]
+            # No key stays no key.
+            contexts[word, level] = key ^ keys[word, group] if key and group >= 0 else key
+    return contexts
 
 
 @kernel(fastmath=REORDER_SUMS)
-def _weigh(by_ending: Floats32, by_opening: Floats32, by_kind: Floats32) -> None:
-    """Multiply `by_ending` by the root of what the opening adds to the kind, and normalise it."""
-    for word in range(len(by_ending)):
+def _fill(
+    contexts: Ids,
+    weights: Floats32,
+    prior: Floats32,
+    starts: Indices,
+    outcomes: Ids,
+    shares: Floats32,
+    passed_on: Floats32,
+    result: Floats32,
+) -> None:
+    tables = starts, outcomes, shares, passed_on
+    by_kind, by_opening = np.empty(len(prior), np.float32), np.empty(len(prior), np.float32)
+    for word in range(len(contexts)):
+        own, guess = contexts[word], result[word]
+        refine(prior, own[_KIND : _KIND + 1], *tables, by_kind)
+        refine(by_kind, own[_KIND + 1 : _SHAPE], *tables, guess)
+        refine(by_kind, own[_SHAPE:_LOWERED], *tables, by_opening)
         total = np.float32(0)
-        for label in range(by_ending.shape[1]):
-            by_ending[word, label] *= np.sqrt(by_opening[word, label] / by_kind[word, label])
-            total += by_ending[word, label]
-        for label in range(by_ending.shape[1]):
-            by_ending[word, label] /= total
+        for label in range(len(prior)):
+            by_opening[label] = guess[label] * np.sqrt(by_opening[label] / by_kind[label])
+            total += by_opening[label]
+        for label in range(len(prior)):
+            by_opening[label] /= total
+        refine(by_opening, own[_LOWERED:], *tables, guess)
+        for label in range(len(prior)):
+            guess[label] = max(guess[label], _TINY) * weights[word]

@@ -11,6 +11,7 @@ from postagger.basics.arrays import starts_of
 from postagger.lattice import sparse
 
 STATES = 5
+EACH = np.arange(STATES, dtype=np.int32)
 cases = pytest.mark.parametrize("seed, second_order", list(product(range(12), (False, True))))
 
 
@@ -49,7 +50,7 @@ def test_best_paths_totals_and_marginals(seed, second_order):
         totals.append(logsumexp(list(scores.values())))
         for path, score in scores.items():
             marginals[list(path)] += np.exp(score - totals[-1])
-    assert sparse.best_paths(lattice, chain).tolist() == best
+    assert sparse.best_answers(lattice, chain, -EACH).tolist() == (-lattice.states[best]).tolist()
     assert sparse.log_totals(lattice, chain) == pytest.approx(totals, abs=1e-5)
     assert sparse.marginals(lattice, chain) == pytest.approx(marginals, abs=1e-6)
 
@@ -79,8 +80,8 @@ def test_nbest_sums_the_paths_of_one_answer(seed, second_order):
 
 def test_a_long_sentence_neither_underflows_nor_overflows():
     lattice, chain = random_problem(0, True, [5000])
-    best = sparse.best_paths(lattice, chain)
+    best = sparse.best_answers(lattice, chain, EACH)
     found, log_weights = sparse.nbest(lattice, chain, lattice.states, 2)
-    assert found[0].tolist() == lattice.states[best].tolist()
+    assert found[0].tolist() == best.tolist()
     assert log_weights[1] <= log_weights[0] < sparse.log_totals(lattice, chain)[0] < np.inf
     assert sparse.marginals(lattice, chain).sum() == pytest.approx(5000)

@@ -15,12 +15,12 @@ from postagger.taggers.spelling import Spellings
 
 
 def test_the_gradient_is_the_slope_of_the_loss():
-    rng, shape, words, labels = np.random.default_rng(0), hidden.Shape(8, 2, 3), 12, 4
-    network = Network.random(shape, 5, np.arange(3), labels, rng)
-    weights = Weights(*(rng.normal(0, 0.5, part.shape) for part in network.weights))
+    rng, shape, words, labels = np.random.default_rng(0), hidden.Shape(64, 1), 12, 4
+    network = Network.random(shape, 2, np.arange(3), labels, rng)
+    weights = Weights(*(rng.normal(0, 0.3, part.shape) for part in network.weights))
     lesson = Lesson(
         sentence_starts=starts_of([7, 1, 4]),
-        vectors=rng.normal(size=(words, 5)),
+        vectors=rng.normal(size=(words, 2)),
         quotes=np.isin(np.arange(words), [1, 4, 5, 9, 11]),
         labels=rng.integers(labels, size=(words, 2), dtype=np.int32),
         shares=rng.dirichlet([1, 1], words),
@@ -38,7 +38,7 @@ def test_the_gradient_is_the_slope_of_the_loss():
 
 
 def test_integer_tagging_agrees_with_the_float_loss(sample, monkeypatch):
-    for pruning in ("margin", "most_candidates", "_context_margin"):
+    for pruning in ("_margin", "_most_candidates", "_context_margin"):
         monkeypatch.setattr(CrfModel, pruning, 200)
     tagger = postagger.train(sample, "crf", epochs=12).with_tagset("both")
     model, words = tagger._decoder.model, ["He", "said", '"', "go", "home", '"', "to", "Ann", "."]

@@ -36,8 +36,8 @@ def test_shards_add_up_to_the_same_file_in_any_order(sample, kind):
 def test_witten_bell_by_hand():
     # In the general context: outcome 0 three times, 1 once. In the particular one: 1 once.
     keys, outcomes = np.array([[7, 8], [7, 9]]), np.array([0, 1], np.int32)
-    backoff = Backoff(keys, outcomes, np.array([3, 1]), np.ones(2))
-    found = backoff.refine(np.array([[7, 9], [7, 5], [4, 5]]), np.full((3, 4), 0.25, np.float32))
+    backoff = Backoff(keys, outcomes, np.array([[3, 3], [1, 1]], "f"), np.ones(2))
+    found = backoff.probabilities(np.array([[7, 9], [7, 5], [4, 5]]), np.full(4, 0.25, "f"))
     general = (np.array([3, 1, 0, 0]) + 2 * 0.25) / (4 + 2)
     assert found == pytest.approx(np.array([(general + np.eye(4)[1]) / 2, general, [0.25] * 4]))
 
@@ -46,14 +46,16 @@ def test_witten_bell_by_hand():
 def test_smoothed_distributions_sum_to_one(sample, options):
     model = postagger.train(sample, "hmm", **options)._decoder.model
     assert np.exp(model.chain.rows).sum(axis=1) == pytest.approx(1, abs=1e-5)
-    unseen = Spellings.of("zorblat\0Q-17\0\0a@b.org")
-    assert model._word_tags.probabilities(unseen).sum(axis=1) == pytest.approx(1, abs=1e-5)
+    unseen = model._word_tags.contexts(Spellings.of("zorblat\0Q-17\0\0a@b.org"))
+    shares = model._word_tags.probabilities(unseen, np.ones(4, "f"))
+    assert shares.sum(axis=1) == pytest.approx(1, abs=1e-5)
 
     # Each state emits the words seen, and one never seen for each that was seen once, and one.
     vocabulary = Counts.of(sample).emissions
-    analysis = model.analyse(vocabulary.spellings)
+    analysis = model.analyse(vocabulary.spellings, None)
     words, labels = np.indices(analysis.plausibility.shape).reshape(2, -1)
-    states, scores = model.score_alone(analysis, words, labels)
+    states = model.candidates.states[analysis.classes[words], labels]
+    scores = analysis.plausibility.ravel() + model.candidates.state_scores[states]
     copies = np.where(vocabulary.frequencies == 1, 2, 1)[words]
     emitted = np.bincount(states, copies * np.exp(scores))
     prior = model._word_tags.prior

@@ -3,15 +3,15 @@
 import numpy as np
 
 from postagger.basics.arrays import Floats32, Ids, Indices
-from postagger.basics.jit import kernel
+from postagger.basics.jit import at, kernel
 from postagger.lattice.sparse.shapes import Chain, Lattice
 
-at = np.uint64  # an unsigned index spares numba's test for a negative one
 
-
-def best_paths(lattice: Lattice, chain: Chain) -> Indices:
-    """For each word, its candidate on the best path through its sentence."""
-    return _viterbi(*lattice, chain.contexts, chain.rows, chain.second_order)
+def best_answers(lattice: Lattice, chain: Chain, answers: Ids) -> Ids:
+    """For each word, the answer of its state on the best path through its sentence."""
+    path = np.empty(len(lattice.word_starts) - 1, np.int32)
+    _viterbi(*lattice, chain.contexts, chain.rows, chain.second_order, answers, path)
+    return path
 
 
 @kernel
@@ -23,62 +23,56 @@ def _viterbi(
     contexts: Ids,
     rows: Floats32,
     second_order: bool,
-) -> Indices:
-    boundary = len(contexts) - 1
-    widest, longest = _measure(sentence_starts, word_starts, second_order)
-    best = np.empty(2 * widest, np.float64)  # the nodes of two words, taking turns
-    node_rows = np.empty(2 * widest, np.int64)
-    came_from = np.empty(longest, np.uint16)
-    path = np.empty(len(word_starts) - 1, np.int64)
+    answers: Ids,
+    path: Ids,
+) -> None:
+    boundary, size = len(contexts) - 1, 1 + _most_nodes(sentence_starts, word_starts, second_order)
+    # The nodes of a sentence, after one for its start.
+    best, came_from = np.empty(size, np.float64), np.empty(size, np.int64)
+    node_states, node_rows = np.empty(size, np.int32), np.empty(size, np.int32)
+    best[0], node_states[0], node_rows[0] = 0.0, boundary, contexts[boundary, boundary]
 
     for sentence in range(len(sentence_starts) - 1):
         first, last = sentence_starts[sentence], sentence_starts[sentence + 1]
-        old, new, filled = 0, widest, 0
-        best[old], node_rows[old] = 0.0, contexts[boundary, boundary]
-        nodes = depth = fan = 1
+        old, new, depth, fan = 0, 1, 1, 1  # the last word's nodes run from `old` up to `new`
         for word in range(first, last):
             start, end = word_starts[at(word)], word_starts[at(word + 1)]
-            nodes = 0
-            for candidate in range(start, end):
-                state = at(states[at(candidate)])
-                for previous in range(depth):
-                    top, source = -np.inf, 0
-                    for node in range(previous * fan, (previous + 1) * fan):
-                        score = best[at(old + node)] + rows[at(node_rows[at(old + node)]), state]
-                        source = node if score > top else source
-                        top = max(top, score)
-                    before = states[at(start - depth + previous)] if word > first else boundary
-                    best[at(new + nodes)] = top + scores[at(candidate)]
-                    node_rows[at(new + nodes)] = contexts[at(before), state]
-                    came_from[at(filled + nodes)] = source
-                    nodes += 1
-            old, new, filled = new, old, filled + nodes
-            depth, fan = (end - start, depth) if second_order else (1, nodes)
+            node, candidate, source = new, start, old
+            while candidate < end:  # one loop over the nodes: two would be mispredicted more
+                state, stop = at(states[at(candidate)]), source + fan
+                top, chosen = best[at(source)] + rows[at(node_rows[at(source)]), state], source
+                source += 1
+                while source < stop:
+                    score = best[at(source)] + rows[at(node_rows[at(source)]), state]
+                    chosen = source if score > top else chosen
+                    top, source = max(top, score), source + 1
+                best[at(node)], came_from[at(node)] = top + scores[at(candidate)], chosen
+                node_states[at(node)] = state
+                node_rows[at(node)] = contexts[at(node_states[at(stop - 1)]), state]
+                finished = int(source == new)
+                node, candidate = node + 1, candidate + finished
+                source -= finished * (new - old)
+            old, new = new, node
+            depth, fan = (end - start, depth) if second_order else (1, end - start)
 
-        top, source = -np.inf, 0
-        for node in range(nodes):
-            score = best[old + node] + rows[node_rows[old + node], boundary]
+        top, chosen = -np.inf, old
+        for node in range(old, new):
+            score = best[node] + rows[node_rows[node], boundary]
             if score > top:
-                top, source = score, node
+                top, chosen = score, node
         for word in range(last - 1, first - 1, -1):
-            start = word_starts[at(word)]
-            depth = start - word_starts[at(word - 1)] if second_order and word > first else 1
-            filled -= depth * (word_starts[at(word + 1)] - start)
-            path[at(word)] = start + np.uint32(source) // np.uint32(depth)
-            source = came_from[at(filled + source)]
-    return path
+            path[at(word)], chosen = answers[at(node_states[at(chosen)])], came_from[at(chosen)]
 
 
-@kernel
-def _measure(sentence_starts: Indices, word_starts: Indices, second_order: bool) -> tuple[int, int]:
-    """The most nodes in a word, and in a sentence."""
-    widest = longest = 1
+@kernel(no_cpython_wrapper=True)
+def _most_nodes(sentence_starts: Indices, word_starts: Indices, second_order: bool) -> int:
+    """In one sentence."""
+    most = 0
     for sentence in range(len(sentence_starts) - 1):
         total, depth = 0, 1
         for word in range(sentence_starts[sentence], sentence_starts[sentence + 1]):
             candidates = word_starts[at(word + 1)] - word_starts[at(word)]
-            widest = max(widest, depth * candidates)
             total += depth * candidates
             depth = candidates if second_order else 1
-        longest = max(longest, total)
-    return widest, longest
+        most = max(most, total)
+    return most

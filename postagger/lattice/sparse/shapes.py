@@ -15,14 +15,12 @@ import numpy as np
 
 from postagger.basics.arrays import Floats32, Ids, Indices
 
-MOST_CANDIDATES = 255  # so that a node's number fits 16 bits
-
 
 class Lattice(NamedTuple):
     """The candidate states of each word in a batch, in compressed rows."""
 
     sentence_starts: Indices  # (sentences + 1,) into words
-    word_starts: Indices  # (words + 1,) into states and scores; 1 to MOST_CANDIDATES each
+    word_starts: Indices  # (words + 1,) into states and scores; at least one each
     states: Ids  # (candidates,)
     scores: Floats32  # (candidates,) finite log emission scores
 

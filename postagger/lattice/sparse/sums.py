@@ -4,39 +4,40 @@ from typing import NamedTuple
 
 import numpy as np
 
-from postagger.basics.arrays import Floats, Floats32, Ids, Indices, starts_of
-from postagger.basics.jit import kernel
+from postagger.basics.arrays import Floats, Floats32, Ids, Indices
+from postagger.basics.jit import at, kernel
 from postagger.lattice.sparse.shapes import Chain, Lattice
 
-at = np.uint64  # an unsigned index spares numba's test for a negative one
+# A lattice's fields, then a chain's contexts, weights and order: numba takes a plain tuple faster.
+_Problem = tuple[Indices, Indices, Ids, Floats32, Ids, Floats32, bool]
 
 
 class _Trellis(NamedTuple):
     """A lattice's nodes, after the backward pass."""
 
-    sentence_starts: Indices  # (sentences + 1,) into words
     word_starts: Indices  # (words + 1,) into candidates
     depths: Indices  # (words,) nodes for each candidate
     node_starts: Indices  # (words + 1,) into nodes
+    widest: int  # the most nodes in a word
     states: Ids  # (candidates,)
     emissions: Floats  # (candidates,) weights, with each word's best as 1
     weights: Floats32  # (rows, states + 1) transition weights
     start_row: int
     node_rows: Ids  # (nodes,) the row of `weights` that follows
-    betas: Floats  # (nodes,) the weight of the rest of the sentence, rescaled
+    betas: Floats  # (nodes,) the weight of the rest of the sentence, times its later words' scales
+    scales: Floats  # (words,) one over the word's largest beta
+    wholes: Floats  # (sentences,) the weight of all paths, times all the scales
+    log_totals: Floats  # (sentences,)
 
 
 def log_totals(lattice: Lattice, chain: Chain) -> Floats:
     """For each sentence, the log of the summed weight of all its paths."""
-    return _backward_pass(lattice, chain, best_only=False)[1]
+    return _log_totals((*lattice, chain.contexts, chain.weights, chain.second_order))
 
 
 def marginals(lattice: Lattice, chain: Chain) -> Floats:
     """For each candidate, the probability that the path goes through it."""
-    trellis, _ = _backward_pass(lattice, chain, best_only=False)
-    probabilities = np.empty(len(lattice.states))
-    _marginals(trellis, np.empty((2, _widest(trellis))), probabilities)
-    return probabilities
+    return _marginals((*lattice, chain.contexts, chain.weights, chain.second_order))
 
 
 def nbest(lattice: Lattice, chain: Chain, answers: Ids, n: int) -> tuple[Ids, Floats]:
@@ -46,62 +47,44 @@ def nbest(lattice: Lattice, chain: Chain, answers: Ids, n: int) -> tuple[Ids, Fl
     best ending, which is exact. Where a word's candidates share an answer, their paths are summed:
     the weights stay exact, but finding the best sums is NP-hard and a near tie may be missed.
     """
-    trellis, _ = _backward_pass(lattice, chain, best_only=True)
-    found, log_weights = _beam_search(trellis, answers, n, _widest(trellis))
-    return found, log_weights + _peaks(lattice).sum()
+    return _beam_search((*lattice, chain.contexts, chain.weights, chain.second_order), answers, n)
 
 
-def _peaks(lattice: Lattice) -> Floats:
-    return np.maximum.reduceat(lattice.scores, lattice.word_starts[:-1]).astype(np.float64)
+@kernel(no_cpython_wrapper=True)
+def _peak(scores: Floats32, start: int, end: int) -> float:
+    peak: float = scores[at(start)]
+    for candidate in range(start + 1, end):
+        peak = max(peak, scores[at(candidate)])
+    return peak
 
 
-def _widest(trellis: _Trellis) -> int:
-    return int((trellis.node_starts[1:] - trellis.node_starts[:-1]).max(initial=1))
+@kernel(no_cpython_wrapper=True)
+def _backward(problem: _Problem, best_only: bool) -> _Trellis:
+    """With `best_only`, maxima take the place of sums."""
+    sentence_starts, word_starts, states, scores, contexts, weights, second_order = problem
+    sentences, words, boundary = len(sentence_starts) - 1, len(word_starts) - 1, len(contexts) - 1
+    depths, node_starts = np.empty(words, np.int64), np.empty(words + 1, np.int64)
+    node_starts[0], widest = 0, 1
+    for sentence in range(sentences):
+        depth = 1
+        for word in range(sentence_starts[sentence], sentence_starts[sentence + 1]):
+            count = word_starts[at(word + 1)] - word_starts[at(word)]
+            depths[word], node_starts[word + 1] = depth, node_starts[word] + depth * count
+            widest, depth = max(widest, depth * count), count if second_order else 1
 
-
-def _backward_pass(lattice: Lattice, chain: Chain, *, best_only: bool) -> tuple[_Trellis, Floats]:
-    sentence_starts, word_starts, states, scores = lattice
-    counts = word_starts[1:] - word_starts[:-1]
-    depths = np.ones(len(counts) + 1, np.int64)
-    if chain.second_order:
-        depths[1:] = counts
-        depths[sentence_starts] = 1
-    node_starts = starts_of(depths[:-1] * counts)
-    peaks = _peaks(lattice)
-    if not np.isfinite(peaks).all():  # no path would survive, and the kernels count on one
-        raise ValueError("Every word of a lattice needs a finite best score.")
-    trellis = _Trellis(
-        sentence_starts,
-        word_starts,
-        depths[:-1],
-        node_starts,
-        states,
-        emissions=np.exp(scores - peaks.repeat(counts)),
-        weights=chain.weights,
-        start_row=int(chain.contexts[-1, -1]),
-        node_rows=np.empty(node_starts[-1], np.int32),
-        betas=np.zeros(node_starts[-1]),
-    )
-    totals = np.empty(len(sentence_starts) - 1)
-    _backward(trellis, chain.contexts, peaks, best_only, totals)
-    return trellis, totals
-
-
-@kernel
-def _backward(
-    trellis: _Trellis, contexts: Ids, peaks: Floats, best_only: bool, totals: Floats
-) -> None:
-    """Fill node_rows, betas and totals. With `best_only`, maxima take the place of sums."""
-    sentence_starts, word_starts, depths, node_starts, states, emissions = trellis[:6]
-    weights, start_row, node_rows, betas = trellis[6:]
-    boundary = len(contexts) - 1
-    for sentence in range(len(totals)):
+    emissions, scales = np.empty(len(states), np.float64), np.empty(words, np.float64)
+    node_rows = np.empty(node_starts[words], np.int32)
+    betas = np.empty(node_starts[words], np.float64)
+    wholes, totals = np.empty(sentences, np.float64), np.empty(sentences, np.float64)
+    start_row = contexts[boundary, boundary]
+    for sentence in range(sentences):
         first, last = sentence_starts[sentence], sentence_starts[sentence + 1]
-        total, scale = 0.0, 1.0
+        total, product = 0.0, 1.0
         for word in range(last - 1, first - 1, -1):
-            start, depth = word_starts[word], depths[word]
-            node, largest = node_starts[word], 0.0
-            for candidate in range(start, word_starts[word + 1]):
+            start, end, depth = word_starts[word], word_starts[word + 1], depths[word]
+            node, largest, peak = node_starts[word], 0.0, _peak(scores, start, end)
+            for candidate in range(start, end):
+                emissions[at(candidate)] = np.exp(np.float64(scores[at(candidate)]) - peak)
                 for previous in range(depth):
                     before = states[at(start - depth + previous)] if word > first else boundary
                     row = at(contexts[at(before), at(states[at(candidate)])])
@@ -111,110 +94,113 @@ def _backward(
                     else:
                         stride = depths[word + 1]
                         onward = node_starts[word + 1] + (candidate - start if stride > 1 else 0)
-                        for following in range(word_starts[word + 1], word_starts[word + 2]):
-                            step = (
-                                weights[row, at(states[at(following)])] * emissions[at(following)]
-                            )
+                        for next_ in range(end, word_starts[word + 2]):
+                            step = weights[row, at(states[at(next_)])] * emissions[at(next_)]
                             step *= betas[at(onward)]
                             beta = max(beta, step) if best_only else beta + step
                             onward += stride
+                        beta *= scales[word + 1]
                     node_rows[at(node)], betas[at(node)] = row, beta
-                    largest = max(largest, beta)
-                    node += 1
-            for node in range(node_starts[word], node_starts[word + 1]):
-                betas[at(node)] /= largest
-            total += peaks[word]
-            scale *= largest
-            if not 1e-100 < scale < 1e100:  # a logarithm at every word would double the time
-                total, scale = total + np.log(scale), 1.0
+                    node, largest = node + 1, max(largest, beta)
+            scales[word], total, product = 1 / largest, total + peak, product * largest
+            if not 1e-100 < product < 1e100:  # a logarithm at every word would double the time
+                total, product = total + np.log(product), 1.0
 
-        whole = 0.0
-        if first == last:
-            whole += weights[start_row, boundary]
-        else:
-            for offset in range(word_starts[first + 1] - word_starts[first]):
-                candidate = word_starts[first] + offset
-                step = weights[start_row, states[candidate]] * emissions[candidate]
-                whole += step * betas[node_starts[first] + offset]
-        totals[sentence] = total + np.log(scale * whole)
+        whole = np.float64(weights[start_row, boundary] if first == last else 0)
+        for offset in range(0 if first == last else word_starts[first + 1] - word_starts[first]):
+            candidate = word_starts[first] + offset
+            step = weights[start_row, states[candidate]] * emissions[candidate]
+            whole += step * betas[node_starts[first] + offset] * scales[first]
+        wholes[sentence], totals[sentence] = whole, total + np.log(product * whole)
+    return _Trellis(
+        *(word_starts, depths, node_starts, widest, states, emissions, weights, start_row),
+        *(node_rows, betas, scales, wholes, totals),
+    )
+
+
+@kernel
+def _log_totals(problem: _Problem) -> Floats:
+    return _backward(problem, False).log_totals
 
 
 @kernel(inline="always")
 def _advance(
-    trellis: _Trellis, word: int, opening: bool, alphas: Floats, old: int, new: int
+    trellis: _Trellis,
+    word: int,
+    opening: bool,
+    scale: float,
+    alphas: Floats,
+    old: int,
+    new: int,
+    through: Floats,
+    place: int,
 ) -> None:
-    """One forward step: `alphas[new]` over the word's nodes, from `alphas[old]` over the last's."""
+    """One forward step: `alphas[new]` over the word's nodes, from `alphas[old]` over the last's.
+
+    Each candidate's alpha times beta, summed over its nodes, goes to `through` from `place` on.
+    """
     depth, earlier = trellis.depths[word], 0 if opening else trellis.node_starts[word - 1]
-    fan = 1 if opening else (trellis.node_starts[word] - earlier) // depth
-    node = 0
-    for candidate in range(trellis.word_starts[word], trellis.word_starts[word + 1]):
-        state = at(trellis.states[at(candidate)])
+    fan = 1 if opening else np.uint32(trellis.node_starts[word] - earlier) // np.uint32(depth)
+    node, start = 0, trellis.word_starts[word]
+    for candidate in range(start, trellis.word_starts[word + 1]):
+        state, weight = at(trellis.states[at(candidate)]), 0.0
         for previous in range(depth):
             alpha = 0.0
             for source in range(previous * fan, (previous + 1) * fan):
                 row = trellis.start_row if opening else trellis.node_rows[at(earlier + source)]
                 alpha += alphas[at(old), at(source)] * trellis.weights[at(row), state]
-            alphas[at(new), at(node)] = alpha * trellis.emissions[at(candidate)]
+            alpha *= trellis.emissions[at(candidate)] * scale
+            alphas[at(new), at(node)] = alpha
+            weight += alpha * trellis.betas[at(trellis.node_starts[word] + node)]
             node += 1
-
-
-@kernel(inline="always")
-def _through(trellis: _Trellis, word: int, candidate: int, alphas: Floats, row: int) -> float:
-    """The weight of the paths through a candidate: alpha times beta, over its nodes."""
-    depth = trellis.depths[word]
-    first = (candidate - trellis.word_starts[word]) * depth
-    weight = 0.0
-    for node in range(first, first + depth):
-        weight += alphas[at(row), at(node)] * trellis.betas[at(trellis.node_starts[word] + node)]
-    return weight
+        through[at(place + candidate - start)] = weight
 
 
 @kernel
-def _marginals(trellis: _Trellis, alphas: Floats, probabilities: Floats) -> None:
-    for sentence in range(len(trellis.sentence_starts) - 1):
-        first = trellis.sentence_starts[sentence]
-        old, new = 0, 1
-        alphas[old, 0] = 1.0
-        for word in range(first, trellis.sentence_starts[sentence + 1]):
-            _advance(trellis, word, word == first, alphas, old, new)
-            start, end = trellis.word_starts[word], trellis.word_starts[word + 1]
-            total = 0.0
-            for candidate in range(start, end):
-                probabilities[at(candidate)] = _through(trellis, word, candidate, alphas, new)
-                total += probabilities[at(candidate)]
-            for candidate in range(start, end):
-                probabilities[at(candidate)] /= total
-            for node in range(trellis.node_starts[word + 1] - trellis.node_starts[word]):
-                alphas[at(new), at(node)] /= total
+def _marginals(problem: _Problem) -> Floats:
+    """Scaled as the betas were and divided by the whole, alpha times beta is the probability."""
+    sentence_starts, trellis = problem[0], _backward(problem, False)
+    alphas = np.empty((2, trellis.widest), np.float64)
+    through = np.empty(len(trellis.states), np.float64)
+    for sentence in range(len(sentence_starts) - 1):
+        first, old, new = sentence_starts[sentence], 0, 1
+        alphas[old, 0] = 1 / trellis.wholes[sentence]
+        for word in range(first, sentence_starts[sentence + 1]):
+            scale, start = trellis.scales[word], trellis.word_starts[word]
+            _advance(trellis, word, word == first, scale, alphas, old, new, through, start)
             old, new = new, old
+    return through
 
 
 @kernel
-def _beam_search(trellis: _Trellis, answers: Ids, width: int, widest: int) -> tuple[Ids, Floats]:
+def _beam_search(problem: _Problem, answers: Ids, width: int) -> tuple[Ids, Floats]:
+    scores, trellis = problem[3], _backward(problem, True)
     words = len(trellis.depths)
     # Row b is beginning b's weight at each node; row width + b is the same, one word on.
-    alphas = np.empty((2 * width, widest))
+    alphas = np.empty((2 * width, trellis.widest))
     parents, chosen = np.empty((words, width), np.int32), np.empty((words, width), np.int32)
     alphas[0, 0], beginnings, log_scale = 1.0, 1, 0.0
     for word in range(words):
         start, depth = trellis.word_starts[word], trellis.depths[word]
         count = trellis.word_starts[word + 1] - start
-        merits = np.zeros(beginnings * count)  # negated, and held by an answer's first candidate
-        for beginning in range(beginnings):
-            _advance(trellis, word, word == 0, alphas, beginning, width + beginning)
-        for offset in range(count):
+        merits = np.empty(beginnings * count)
+        for old in range(beginnings):
+            _advance(trellis, word, word == 0, 1.0, alphas, old, width + old, merits, old * count)
+        for offset in range(count):  # an answer's first candidate takes the merit of the others
             holder = 0
             while answers[start + holder] != answers[start + offset]:
                 holder += 1
-            for beginning in range(beginnings):
-                weight = _through(trellis, word, start + offset, alphas, width + beginning)
-                merits[beginning * count + holder] -= weight
-        ranking = np.argsort(merits)
-        scale = -merits[ranking[0]]
-        log_scale += np.log(scale)
+            for first in range(0, len(merits) if holder < offset else 0, count):
+                merits[first + holder] += merits[first + offset]
+                merits[first + offset] = 0
+        ranking = np.argsort(merits)[::-1]
+        scale = merits[ranking[0]]
+        if not scale > 0:
+            raise ValueError("No path through the lattice has a finite score.")
+        log_scale += np.log(scale) + _peak(scores, start, start + count)
         beginnings = 0
         for extension in ranking[:width]:
-            if merits[extension] < 0:
+            if merits[extension] > 0:
                 parent, answer = extension // count, answers[start + extension % count]
                 parents[word, beginnings], chosen[word, beginnings] = parent, answer
                 for node in range(count * depth):

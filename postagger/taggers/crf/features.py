@@ -4,10 +4,12 @@ import numpy as np
 
 from postagger.basics.arrays import Array, Floats, Ids, Indices
 from postagger.basics.jit import kernel
-from postagger.basics.numbering import ABSENT
-from postagger.taggers.spelling import FORM, LOWERED, KeyIndex, Spellings
+from postagger.basics.lanes import load, prefetch, store
+from postagger.taggers.keys import ABSENT, numbered
+from postagger.taggers.spelling import FORM, LOWERED, Spellings
 
 _QUOTE = Spellings.of('"').keys[0, FORM]
+LANES = 16  # a vector's dimensions are a multiple of this
 _FEWEST_FOR_A_FORM = 10
 
 
@@ -18,11 +20,8 @@ def is_quote(words: Spellings) -> Array:
 
 def commonest_features(words: Spellings, frequencies: Floats, most: int) -> tuple[Indices, Floats]:
     """The keys of the features worth a vector, and how often each occurs."""
-    index = KeyIndex()
-    ids = index.add(words.keys)
+    keys, ids = numbered(words.keys)
     present = ids != ABSENT
-    keys = np.empty(len(index), np.int64)
-    keys[ids[present]] = words.keys[present]
     weights = np.broadcast_to(frequencies[:, None], ids.shape)
     counts = np.bincount(ids[present], weights[present])
     # A feature of one word alone says nothing that the word's own lower-cased form does not.
@@ -39,8 +38,12 @@ def commonest_features(words: Spellings, frequencies: Floats, most: int) -> tupl
 def sum_vectors(features: Ids, embeddings: Array, vectors: Array) -> None:
     """Add to each word's vector those of its features that are not ABSENT."""
     for word in range(len(features)):
+        coming = min(word + 2, len(features) - 1)
         for column in range(features.shape[1]):
-            feature = features[word, column]
-            if feature >= 0:
-                for dimension in range(vectors.shape[1]):
-                    vectors[word, dimension] += embeddings[feature, dimension]
+            prefetch(embeddings, (max(features[coming, column], 0), 0))
+        for first in range(0, vectors.shape[1], LANES):
+            vector = load(vectors, (word, first), LANES)
+            for column in range(features.shape[1]):
+                if features[word, column] >= 0:
+                    vector += load(embeddings, (features[word, column], first), LANES)
+            store(vectors, (word, first), vector)

@@ -9,18 +9,37 @@ sets its own keep and value (Bradbury et al.'s quasi-recurrent pooling, 2017). S
 additions, and no matrix product.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from postagger.basics.arrays import Array, Floats32, Ids, Indices
-from postagger.basics.jit import kernel
-
-at = np.uint64  # an unsigned index spares numba's test for a negative one, so loops vectorise
+from postagger.basics.jit import at, kernel, wide
+from postagger.basics.lanes import (
+    halved,
+    high_product,
+    load,
+    pair_products,
+    prefetch,
+    root,
+    store,
+    total,
+    zeros,
+)
 
 # The rows of `extras`. The last two are added as if they were words.
 EXTRAS = BIAS, EDGE, CLOSING_QUOTE = range(3)
 _PADDING = 16
+BLOCK = 64  # columns of the projection; the units are a multiple of this
+# A gate runs from -1 to 1, or in bytes from -127 to 127. Times these, it is 65,536 (keep - 1/2).
+_FLOAT_GATE, _BYTE_GATE = np.float32(32_768), np.int16(32_768 // 127)
+_LANES = BLOCK // 2
+_CACHE_LINE = 64
+_WORDS_TOGETHER = 32  # they share a block of the projection while it is in the nearest cache
+
+# An item for each block of units, and one for each word of reach. numba compiles for each length
+# of tuple, so the loops over a word's units and neighbours have constant bounds.
+Layout = tuple[tuple[int, ...], tuple[int, ...]]
 
 
 class Shape(NamedTuple):
@@ -30,7 +49,15 @@ class Shape(NamedTuple):
 
     units: int
     reach: int
-    memory: int  # units in each direction: the first of the layer forward, the next backward
+
+    @property
+    def memory(self) -> int:
+        """Units in each direction: the first half of the layer forward, the second backward."""
+        return self.units // 2
+
+    @property
+    def layout(self) -> Layout:
+        return (0,) * (self.units // BLOCK), (0,) * self.reach
 
     @property
     def window(self) -> int:
@@ -38,16 +65,16 @@ class Shape(NamedTuple):
 
     @property
     def gates(self) -> slice:
-        return slice(self.window + 2 * self.memory, self.window + 4 * self.memory)
+        return slice(self.window + self.units, self.window + 2 * self.units)
 
     @property
     def columns(self) -> int:
-        return self.window + 4 * self.memory + _PADDING
+        return self.gates.stop + _PADDING
 
     @property
     def fed_units(self) -> Indices:
         """The hidden unit that each column before the gates is added to."""
-        return np.append(np.arange(self.window) % self.units, np.arange(2 * self.memory))
+        return np.arange(self.gates.start) % self.units
 
 
 @kernel
@@ -56,88 +83,107 @@ def _nth(step: int, words: int, backward: int) -> int:
     return abs(backward * (words - 1) - step)
 
 
-@kernel
-def _squashed(gate: float) -> float:
-    """Between -1 and 1, as tanh is, but cheap to vectorise."""
-    squashed: float = gate / np.sqrt(np.float32(1) + gate * gate)
-    return squashed
+@kernel(no_cpython_wrapper=True)
+def _squashed(gates: Any) -> Any:
+    """Lanes between -1 and 1, as by tanh, but cheaper."""
+    return gates / root(1 + gates * gates)
 
 
 @kernel
-def finish_rows(
-    products: Floats32,
-    scales: Floats32,
-    gate_bias: Floats32,
-    lexical_bias: Floats32,
+def project(
+    vectors: Ids,
     quotes: Array,
+    projection: Ids,
+    scales: Floats32,
+    biases: Floats32,
+    first_gate: int,
     rows: Array,
     lexical: Floats32,
 ) -> None:
-    """Scale each word's products: into its int8 row, and the last few into its labels' scores."""
-    limit, columns = np.float32(127), at(rows.shape[1])
-    gates = at(rows.shape[1] - _PADDING - len(gate_bias))
+    """Multiply words' vectors by a matrix, into their int8 rows and then their labels' scores.
+
+    `vectors` is (words, pairs) and `projection` (blocks, pairs, BLOCK), both of pairs of int16.
+    """
+    first_label = rows.shape[1] - _PADDING
+    for first in range(0, len(rows), _WORDS_TOGETHER):
+        for block in range(len(projection)):
+            column = block * BLOCK
+            for word in range(first, min(first + _WORDS_TOGETHER, len(rows))):
+                sums = zeros(np.int32, BLOCK)
+                for pair in range(vectors.shape[1]):
+                    weights = load(projection, (block, pair, 0), BLOCK)
+                    sums += pair_products(weights, vectors[at(word), pair])
+                values = sums * load(scales, column, BLOCK) + load(biases, column, BLOCK)
+                if column < first_gate:
+                    store(rows, (word, column), max(min(values, 127), -127))
+                elif column < first_label:
+                    store(rows, (word, column), 127 * _squashed(values))
+                else:
+                    store(lexical, (word, column - first_label), values)
     for word in range(len(rows)):
-        for column in range(gates):
-            value = products[word, column] * scales[column]
-            value = value if value < limit else limit
-            rows[word, column] = np.int32(np.rint(value if value > -limit else -limit))
-        for unit in range(at(len(gate_bias))):
-            gate = products[word, gates + unit] * scales[gates + unit] + gate_bias[unit]
-            rows[word, gates + unit] = np.int32(np.rint(limit * _squashed(gate)))
         rows[word, -1] = quotes[word]
-        for label in range(at(len(lexical_bias))):
-            scaled = products[word, columns + label] * scales[columns + label]
-            lexical[word, label] = scaled + lexical_bias[label]
 
 
-@kernel
+@kernel(no_cpython_wrapper=True)
+def _add_extra(extras: Array, extra: int, layer: Array, start: int) -> None:
+    for cell in range(0, extras.shape[1], BLOCK):
+        store(
+            layer,
+            start + cell,
+            load(layer, start + cell, BLOCK) + load(extras, (extra, cell), BLOCK),
+        )
+
+
+@kernel(no_cpython_wrapper=True)
 def _sentence_layer(
     rows: Array,
     ids: Ids,
     extras: Array,
-    units: int,
-    reach: int,
-    memory: int,
-    in_bytes: bool,
-    state: Floats32,
+    layout: Layout,
+    gate_unit: Any,
+    state: Array,
     layer: Array,
 ) -> None:
-    """Fill the flat `layer`, in which word t's units start at `(t + reach + 1) * units`."""
-    words, window, margin = len(ids), (2 * reach + 1) * units, reach + 1
-    for place in range(words + 2 * margin):
-        for unit in range(at(units)):
-            layer[at(place * units) + unit] = extras[BIAS, unit]
-    for place in (0, words + 1):
-        for cell in range(at(window)):
-            layer[at(place * units) + cell] += extras[EDGE, cell]
-    quoting = False
-    for word in range(words):
-        row, start = at(ids[word]), at((word + 1) * units)
-        for cell in range(at(window)):
-            layer[start + cell] += rows[row, cell]
-        if rows[row, -1]:
-            if quoting:  # no window or memory can count quotes
-                for cell in range(at(window)):
-                    layer[start + cell] += extras[CLOSING_QUOTE, cell]
-            quoting = not quoting
+    """Fill the flat `layer`, in which word t's units start at `(t + reach + 1) * units`.
 
-    gate_unit = np.float32(0.5 / 127 if in_bytes else 0.5)
-    rounding = np.float32(0.5 if in_bytes else 0)  # an integer layer would truncate
+    The `state` of a memory is kept 128 times as large, so that as an int16 it has a fraction.
+    """
+    units, reach = BLOCK * len(layout[0]), len(layout[1])
+    words, margin = len(ids), reach + 1
     for backward in range(2):
-        values = at(window + backward * memory)
-        gates = values + at(2 * memory)
-        for unit in range(at(memory)):
-            state[unit] = 0
+        fed = backward * (units // 2)
+        values = (2 * reach + 1) * units + fed
+        for unit in range(0, units // 2, _LANES):
+            store(state, unit, zeros(np.int16, _LANES))
         for step in range(words):
             word = _nth(step, words, backward)
-            row, start = at(ids[word]), at((word + margin) * units + backward * memory)
-            for unit in range(at(memory)):
-                layer[start + unit] += state[unit] + rounding
-                keep = np.float32(0.5) + gate_unit * rows[row, gates + unit]
-                value = rows[row, values + unit]
-                state[unit] = value + keep * (state[unit] - value)
-    for cell in range(at(margin * units), at((words + margin) * units)):
-        layer[cell] = max(layer[cell], 0)
+            row, start = ids[word], (word + margin) * units + fed
+            for cell in range(0, 0 if backward else values, _CACHE_LINE):
+                prefetch(rows, (row, cell))
+            for unit in range(0, units // 2, _LANES):
+                old, bias = load(state, unit, _LANES), load(extras, (BIAS, fed + unit), _LANES)
+                store(layer, start + unit, halved(old, 7) + bias)
+                value = np.int16(128) * load(rows, (row, values + unit), _LANES)
+                gate = gate_unit * load(rows, (row, values + units + unit), _LANES)
+                store(state, unit, halved(old + value, 1) + high_product(old - value, gate))
+
+    for place in (0, words + 1):
+        _add_extra(extras, wide(EDGE), layer, place * units)
+    quoting = False
+    for word in range(words):
+        if rows[ids[word], -1]:
+            if quoting:  # no window or memory can count quotes
+                _add_extra(extras, wide(CLOSING_QUOTE), layer, (word + 1) * units)
+            quoting = not quoting
+    for word in range(words):
+        for unit in range(0, units, BLOCK):
+            cell = (word + margin) * units + unit
+            sums = load(layer, cell, BLOCK)
+            for offset in range(2 * reach + 1):
+                if 0 <= word + reach - offset < words:
+                    row = ids[at(word + reach - offset)]
+                    sums += load(rows, (row, offset * units + unit), BLOCK)
+            store(layer, cell, max(sums, 0))
 
 
 @kernel
@@ -157,33 +203,33 @@ def score_candidates(
     ids: Ids,
     rows: Array,
     extras: Array,
-    units: int,
-    reach: int,
-    memory: int,
-    output: Array,
+    layout: Layout,
+    output: Ids,
     output_scales: Floats32,
     output_bias: Floats32,
     margin: float,
 ) -> int:
     """Score a lattice in place from int8 rows, and drop what is `margin` below a word's best.
 
-    Returns how many candidates are left.
+    `output` is (labels, units / 2) pairs of int16. Returns how many candidates are left.
     """
+    units, reach = BLOCK * len(layout[0]), len(layout[1])
     layer = np.empty((_longest(sentence_starts) + 2 * reach + 2) * units, np.int16)
-    state = np.empty(memory, np.float32)
-    start = kept = 0
+    state = np.empty(units // 2, np.int16)
+    pairs, start, kept = layer.view(np.int32), 0, 0
     for sentence in range(len(sentence_starts) - 1):
         first, last = sentence_starts[sentence], sentence_starts[sentence + 1]
-        _sentence_layer(rows, ids[first:last], extras, units, reach, memory, True, state, layer)
+        _sentence_layer(rows, ids[first:last], extras, layout, _BYTE_GATE, state, layer)
         for word in range(first, last):
-            place, end = at((word - first + reach + 1) * units), word_starts[word + 1]
-            best = np.float32(-np.inf)
+            place = (word - first + reach + 1) * (units // 2)
+            end, best = word_starts[word + 1], np.float32(-np.inf)
             for candidate in range(at(start), at(end)):
-                label, total = at(states[candidate]), np.int32(0)
-                for unit in range(at(units)):  # every cast is needed for 16-bit vector products
-                    product = np.int32(layer[place + unit]) * np.int32(output[label, unit])
-                    total = np.int32(total + np.int32(product))
-                scores[candidate] = np.float32(total) * output_scales[label] + output_bias[label]
+                label, sums = at(states[candidate]), zeros(np.int32, _LANES)
+                for pair in range(0, units // 2, _LANES):
+                    weights = load(output, (label, pair), _LANES)
+                    sums += pair_products(weights, load(pairs, place + pair, _LANES))
+                score = np.float32(total(sums)) * output_scales[label] + output_bias[label]
+                scores[candidate] = score
                 best = max(best, scores[candidate])
             for candidate in range(at(start), at(end)):
                 states[at(kept)], scores[at(kept)] = states[candidate], scores[candidate]
@@ -198,20 +244,21 @@ def forward(
     gate_bias: Array,
     sentence_starts: Indices,
     extras: Array,
-    reach: int,
+    layout: Layout,
     hidden: Array,
 ) -> None:
     """Fill the (words, units) `hidden` from a row for each word, whose gates it squashes."""
-    memory, gates = len(gate_bias) // 2, at(extras.shape[1] + len(gate_bias))
+    gates = extras.shape[1] + len(gate_bias)
     for word in range(len(rows)):
-        for unit in range(at(len(gate_bias))):
-            rows[word, gates + unit] = _squashed(rows[word, gates + unit] + gate_bias[unit])
-    units, ids = hidden.shape[1], np.arange(len(rows)).astype(np.int32)
-    layer = np.empty((_longest(sentence_starts) + 2 * reach + 2) * units, rows.dtype)
-    state = np.empty(memory, rows.dtype)
+        for unit in range(0, len(gate_bias), BLOCK):
+            raw = load(rows, (word, gates + unit), BLOCK) + load(gate_bias, unit, BLOCK)
+            store(rows, (word, gates + unit), _squashed(raw))
+    units, reach, ids = hidden.shape[1], len(layout[1]), np.arange(len(rows)).astype(np.int32)
+    layer = np.zeros((_longest(sentence_starts) + 2 * reach + 2) * units, rows.dtype)
+    state = np.empty(units // 2, rows.dtype)
     for sentence in range(len(sentence_starts) - 1):
         first, last = sentence_starts[sentence], sentence_starts[sentence + 1]
-        _sentence_layer(rows, ids[first:last], extras, units, reach, memory, False, state, layer)
+        _sentence_layer(rows, ids[first:last], extras, layout, _FLOAT_GATE, state, layer)
         for word in range(first, last):
             for unit in range(at(units)):
                 hidden[word, unit] = layer[at((word - first + reach + 1) * units) + unit]

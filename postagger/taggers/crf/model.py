@@ -8,22 +8,22 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from postagger.basics.arrays import Array, Floats32, Ids
+from postagger.basics.arrays import Array, Floats32, Ids, aligned
 from postagger.basics.modelfile import ModelFile
 from postagger.lattice.sparse import Chain, Lattice
 from postagger.taggers.crf import hidden
-from postagger.taggers.crf.features import is_quote, sum_vectors
-from postagger.taggers.crf.hidden import Shape
+from postagger.taggers.crf.features import LANES, is_quote, sum_vectors
+from postagger.taggers.crf.hidden import BLOCK, Shape
 from postagger.taggers.crf.network import Network, Weights
-from postagger.taggers.model import Analysis
-from postagger.taggers.spelling import COLUMNS, KeyIndex, Spellings
+from postagger.taggers.keys import KeyIndex
+from postagger.taggers.model import Analysis, Candidates
+from postagger.taggers.spelling import Spellings
 from postagger.taggers.vocabulary import Vocabulary
 
 _BYTE, _OUTPUT_RANGE = 127, 2047
 _MOST_TRANSITION = 30.0
-_MOST_DIMENSIONS = (1 << 24) // (COLUMNS * 128 * 128)  # so that float32 holds every sum exactly
-_FEW_WORDS = 4
-_MOST_SHAPE = Shape(units=4096, reach=16, memory=2048)
+_MOST_DIMENSIONS = 1024
+_MOST_SHAPE = Shape(units=1024, reach=16)
 
 
 def quantise(network: Network, sample: Floats32) -> dict[str, Array]:
@@ -69,9 +69,8 @@ def _rounded(matrix: Floats32, largest: int, dtype: type) -> tuple[Array, Floats
 
 class CrfModel:
     conditional = True
-    margin = float(np.log(700))
-    most_candidates = 24
     words_at_once = 384
+    _margin, _most_candidates = float(np.log(700)), 24
     _context_margin = 8.0
 
     def __init__(self, file: ModelFile, vocabulary: Vocabulary, labels: int) -> None:
@@ -79,8 +78,9 @@ class CrfModel:
         sizes = zip(shape, _MOST_SHAPE, strict=True)
         if not all(type(size) is int and 0 < size <= most for size, most in sizes):
             raise ValueError(f"its network has the {shape}")
-        if 2 * shape.memory > shape.units:
-            raise ValueError("its network has more memory than units")
+        if shape.units % BLOCK:
+            raise ValueError(f"its network has {shape.units} units")
+        self.row_bytes, self._layout = shape.columns, shape.layout
 
         def floats(name: str, *size: int) -> Floats32:
             array = file.array(name, np.float32, *size)
@@ -89,55 +89,60 @@ class CrfModel:
             return array
 
         self._keys = file.array("feature_keys", np.int64, None)
-        self._features = KeyIndex()
-        if not np.array_equal(self._features.add(self._keys), np.arange(len(self._keys))):
-            raise ValueError("its features are not distinct")
+        self._features = KeyIndex(self._keys)
         self._embeddings = file.array("embeddings", np.int8, len(self._keys), None)
         dimensions, columns = self._embeddings.shape[1], shape.columns + labels
-        if not 0 < dimensions <= _MOST_DIMENSIONS:
+        if not 0 < dimensions <= _MOST_DIMENSIONS or dimensions % LANES:
             raise ValueError(f"its words have {dimensions} dimensions")
         self._embedding_scales = floats("embedding_scales", dimensions)
-        self._projection = file.array("projection", np.int8, dimensions, columns).astype(np.float32)
+        self._projection = file.array("projection", np.int8, dimensions, columns)
         self._scales = floats("projection_scales", columns)
         self._unit_scales = floats("unit_scales", shape.units)
         if min(self._unit_scales.min(), self._embedding_scales.min()) < 1e-20:
             raise ValueError("a scale is not positive")
-        self._row_scales = self._scales.copy()
-        self._row_scales[: shape.gates.start] /= self._unit_scales[shape.fed_units]
         self._gate_bias = floats("gate_bias", 2 * shape.memory)
         self._lexical_bias = floats("lexical_bias", labels)
-        self._extras = file.array("extras", np.int16, len(hidden.EXTRAS), shape.window)
+        self._extras = aligned(file.array("extras", np.int16, len(hidden.EXTRAS), shape.window))
         self._output = (
-            file.array("output", np.int16, labels, shape.units),
+            aligned(file.array("output", np.int16, labels, shape.units).view(np.int32)),
             floats("output_scales", labels),
             floats("output_bias", labels),
         )
         transitions = floats("transitions", labels + 1, labels + 1)
         self.chain = Chain.first_order(transitions.clip(-_MOST_TRANSITION, _MOST_TRANSITION))
         self.state_labels = np.arange(labels, dtype=np.int32)
+        self.candidates = Candidates(
+            self._margin, self._most_candidates, self.state_labels[None], np.zeros(labels, "f")
+        )
+        self._blocks = self._in_blocks()
+        self._one_class = np.zeros(self.words_at_once, np.int32)
 
-    def analyse(self, words: Spellings) -> Analysis:
-        count, columns = len(words.keys), self._shape.columns
-        vectors = np.zeros((count, len(self._projection)), np.float32)
+    def _in_blocks(self) -> tuple[Ids, Floats32, Floats32, int]:
+        """The projection as `hidden.project` takes it: no padding in the rows, some after all."""
+        shape, labels = self._shape, len(self.state_labels)
+        first_gate, first_label, spare = shape.gates.start, shape.gates.stop, -labels % BLOCK
+        columns = np.r_[:first_label, shape.columns : shape.columns + labels, [0] * spare]
+        columns = columns.astype(np.int64)
+        pairs = self._projection.T[columns].astype(np.int16, order="C").view(np.int32)
+        blocks = aligned(pairs.reshape(-1, BLOCK, pairs.shape[1]).transpose(0, 2, 1))
+        scales = self._scales[columns]
+        scales[:first_gate] /= self._unit_scales[shape.fed_units]
+        biases = np.r_[[0] * first_gate, self._gate_bias, self._lexical_bias, [-np.inf] * spare]
+        return blocks, scales, biases.astype(np.float32), first_gate
+
+    def analyse(self, words: Spellings, rows: Array) -> Analysis:
+        vectors = np.zeros((len(rows), len(self._projection)), np.int16)
         sum_vectors(self._features.find(words.keys), self._embeddings, vectors)
-        if count <= _FEW_WORDS:  # one by one, BLAS does not first copy the whole matrix
-            vectors = vectors[:, None]
-        products = (vectors @ self._projection).reshape(count, -1)
-        plausibility = np.empty((count, len(self._lexical_bias)), np.float32)
-        rows = np.empty((count, columns), np.int8)
-        biases = self._gate_bias, self._lexical_bias
-        hidden.finish_rows(products, self._row_scales, *biases, is_quote(words), rows, plausibility)
-        return Analysis(plausibility, rows)
-
-    def score_alone(self, analysis: Analysis, words: Ids, labels: Ids) -> tuple[Ids, Floats32]:
-        return labels, np.zeros(len(labels), np.float32)
+        lexical = np.empty((len(rows), len(self._blocks[1]) - self._shape.gates.stop), np.float32)
+        hidden.project(vectors.view(np.int32), is_quote(words), *self._blocks, rows, lexical)
+        return Analysis(lexical, self._one_class)
 
     def score_in_context(
-        self, lattice: Lattice, word_ids: Ids, vectors: Array, *, prune: bool
+        self, lattice: Lattice, word_ids: Ids, rows: Array, *, prune: bool
     ) -> Lattice:
         margin = self._context_margin if prune else np.inf
         kept = hidden.score_candidates(
-            *lattice, word_ids, vectors, self._extras, *self._shape, *self._output, margin
+            *lattice, word_ids, rows, self._extras, self._layout, *self._output, margin
         )
         return Lattice(*lattice[:2], lattice.states[:kept], lattice.scores[:kept])
 
@@ -149,7 +154,7 @@ class CrfModel:
             rows=projection[:, : shape.columns],
             gate_bias=self._gate_bias,
             extras=self._extras * self._unit_scales[shape.fed_units[: shape.window]],
-            output=output.T * output_scales / self._unit_scales[:, None],
+            output=output.view(np.int16).T * output_scales / self._unit_scales[:, None],
             output_bias=output_bias,
             lexical=projection[:, shape.columns :],
             lexical_bias=self._lexical_bias,

@@ -92,7 +92,7 @@ def loss_and_gradient(
     rows = vectors @ weights.rows
     rows[:, -1] = lesson.quotes
     units = np.empty((len(rows), shape.units), rows.dtype)
-    hidden.forward(rows, weights.gate_bias, starts, weights.extras, shape.reach, units)
+    hidden.forward(rows, weights.gate_bias, starts, weights.extras, shape.layout, units)
     units *= lesson.unit_noise
     scores = units @ weights.output + weights.output_bias
 

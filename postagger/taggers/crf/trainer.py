@@ -8,19 +8,19 @@ from typing import NamedTuple
 import numpy as np
 
 from postagger.basics.arrays import Array, Floats32, Ids, Indices, row_runs, starts_of, take_rows
-from postagger.basics.numbering import ABSENT
 from postagger.basics.progress import progress_bar
 from postagger.taggers.crf.features import commonest_features, is_quote
 from postagger.taggers.crf.hidden import Shape
 from postagger.taggers.crf.model import quantise
 from postagger.taggers.crf.network import Lesson, Network, loss_and_gradient
 from postagger.taggers.crf.optimiser import Optimiser
-from postagger.taggers.spelling import KeyIndex, Spellings
+from postagger.taggers.keys import ABSENT, KeyIndex
+from postagger.taggers.spelling import Spellings
 
 _WARM_UP = 0.03  # the share of training over which the rates rise; they then fall to 0
 _FADE_STEP = 0.02  # shrinking every vector after every batch would take longer than learning
 _SAMPLED_WORDS = 10_000
-_SHAPE = Shape(units=128, reach=2, memory=64)
+_SHAPE = Shape(units=128, reach=2)
 
 
 class Examples(NamedTuple):
@@ -91,9 +91,7 @@ def fit(
         new = ~np.isin(keys, start.keys)
         network = start.with_features(keys[new])
         familiarity = np.append(np.ones(len(start.keys)), familiarity[new])
-    index = KeyIndex()
-    index.add(network.keys)
-    features, quotes = index.find(words.keys), is_quote(words)
+    features, quotes = KeyIndex(network.keys).find(words.keys), is_quote(words)
     familiarity = familiarity.astype(np.float32)[features]
     # Dropout shrinks a word's vector, so the vectors that are kept are made larger to match.
     boost = np.float32(1 / (1 - settings.feature_dropout))
