@@ -163,6 +163,8 @@ def _converted(context: Any, builder: Any, value: Any, given: Any, wanted: _Lane
         number = context.cast(builder, value, given, wanted.dtype)
         first = builder.insert_element(vector(None), number, _INT32(0))
         return builder.shuffle_vector(first, first, ir.VectorType(_INT32, wanted.count)(None))
+    if given == wanted:
+        return value
     widening = wanted.dtype.bitwidth > given.dtype.bitwidth
     if _is_float(given) == _is_float(wanted):
         floats, integers = (builder.fptrunc, builder.fpext), (builder.trunc, builder.sext)

@@ -5,12 +5,14 @@ import numpy as np
 from postagger.basics.arrays import Bytes, Ids, Indices, grown
 from postagger.basics.batch import Spans
 from postagger.basics.jit import at, kernel, wide
+from postagger.basics.lanes import prefetch
 
 ABSENT = -1
 # A slot holds a string's first 8 bytes, its next 7 with its length, and its id. That tells short
 # strings apart with no loop; for a longer one the tail is a hash, and the bytes are compared.
 _HEAD, _TAIL, _ID = range(3)
 _SHORT = 15
+_AHEAD = 64  # strings whose slots are fetched together
 _LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(8)] + [-1], np.int64)
 _SPREAD = -0x61C8864680B583EB  # 2**64 over the golden ratio, as a signed integer
 
@@ -71,7 +73,7 @@ def _empty_slots(count: int) -> Indices:
     return np.full((count, 3), ABSENT, np.int64)
 
 
-@kernel
+@kernel(no_cpython_wrapper=True)
 def _eight_bytes(data: Bytes, start: int) -> int:
     value = 0
     for offset in range(8):  # compiles to one load
@@ -93,51 +95,59 @@ def _look_up(
     ids: Ids,
 ) -> tuple[int, int]:
     """Fill `ids[first:]` until the table is full. Returns how far it came, and the new count."""
-    last_slot = len(slots) - 1
-    for string in range(first, len(starts)):
-        start, length = starts[at(string)], ends[at(string)] - starts[at(string)]
-        head = tail = 0
-        if start + 16 <= len(data):
-            head = _eight_bytes(data, start) & _LOW_BYTES[at(min(length, 8))]
-            tail = _eight_bytes(data, start + 8) & _LOW_BYTES[at(min(max(length - 8, 0), 7))]
-        else:
-            for offset in range(min(length, 8)):
-                head |= wide(data[start + offset]) << 8 * offset
-            for offset in range(8, min(length, _SHORT)):
-                tail |= wide(data[start + offset]) << 8 * (offset - 8)
-        if length <= _SHORT:
-            tail |= length << 56
-        else:
-            for offset in range(_SHORT, length):
-                tail = (tail ^ tail >> 32 ^ data[at(start + offset)]) * _SPREAD
-            tail |= 1 << 62  # above every short string's
+    last_slot, coming = len(slots) - 1, np.empty((_AHEAD, 3), np.int64)
+    for block in range(first, len(starts), _AHEAD):
+        last = min(block + _AHEAD, len(starts))
+        for string in range(block, last):
+            start, length = starts[at(string)], ends[at(string)] - starts[at(string)]
+            head = tail = 0
+            if start + 16 <= len(data):
+                head = _eight_bytes(data, start) & _LOW_BYTES[at(min(length, 8))]
+                tail = _eight_bytes(data, start + 8) & _LOW_BYTES[at(min(max(length - 8, 0), 7))]
+            else:
+                for offset in range(min(length, 8)):
+                    head |= wide(data[start + offset]) << 8 * offset
+                for offset in range(8, min(length, _SHORT)):
+                    tail |= wide(data[start + offset]) << 8 * (offset - 8)
+            if length <= _SHORT:
+                tail |= length << 56
+            else:
+                for offset in range(_SHORT, length):
+                    tail = (tail ^ tail >> 32 ^ data[at(start + offset)]) * _SPREAD
+                tail |= 1 << 62  # above every short string's
+            mixed, row = head * _SPREAD + tail, at(string - block)
+            slot = ((mixed ^ mixed >> 32) * _SPREAD >> 32) & last_slot
+            coming[row, 0], coming[row, 1], coming[row, 2] = head, tail, slot
+            prefetch(slots, (slot, _ID))
 
-        mixed = head * _SPREAD + tail
-        slot = ((mixed ^ mixed >> 32) * _SPREAD >> 32) & last_slot
-        found = slots[at(slot), _ID]
-        while found != ABSENT:
-            if (slots[at(slot), _HEAD] == head) & (slots[at(slot), _TAIL] == tail):
-                if length <= _SHORT:
-                    break
-                known = known_starts[found]
-                if known_starts[found + 1] - known == length:
-                    same = 0
-                    while same < length and known_data[known + same] == data[start + same]:
-                        same += 1
-                    if same == length:
-                        break
-            slot = (slot + 1) & last_slot
+        for string in range(block, last):
+            start, length = starts[at(string)], ends[at(string)] - starts[at(string)]
+            row = at(string - block)
+            head, tail, slot = coming[row, 0], coming[row, 1], coming[row, 2]
             found = slots[at(slot), _ID]
-        if found == ABSENT and adding:
-            end = known_starts[count]
-            crowded = 2 * (count + 1) > len(slots)
-            if crowded or count + 2 > len(known_starts) or end + length > len(known_data):
-                return string, count
-            for offset in range(length):
-                known_data[end + offset] = data[start + offset]
-            known_starts[count + 1] = end + length
-            slots[slot, _HEAD], slots[slot, _TAIL] = head, tail
-            slots[slot, _ID] = found = count
-            count += 1
-        ids[at(string)] = found
+            while found != ABSENT:
+                if (slots[at(slot), _HEAD] == head) & (slots[at(slot), _TAIL] == tail):
+                    if length <= _SHORT:
+                        break
+                    known = known_starts[found]
+                    if known_starts[found + 1] - known == length:
+                        same = 0
+                        while same < length and known_data[known + same] == data[start + same]:
+                            same += 1
+                        if same == length:
+                            break
+                slot = (slot + 1) & last_slot
+                found = slots[at(slot), _ID]
+            if found == ABSENT and adding:
+                end = known_starts[count]
+                crowded = 2 * (count + 1) > len(slots)
+                if crowded or count + 2 > len(known_starts) or end + length > len(known_data):
+                    return string, count
+                for offset in range(length):
+                    known_data[end + offset] = data[start + offset]
+                known_starts[count + 1] = end + length
+                slots[slot, _HEAD], slots[slot, _TAIL] = head, tail
+                slots[slot, _ID] = found = count
+                count += 1
+            ids[at(string)] = found
     return len(starts), count

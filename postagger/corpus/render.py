@@ -6,16 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from postagger.basics.arrays import Array, Bytes, Floats, Ids, Indices, starts_of
+from postagger.basics.arrays import Array, Bytes, Floats, Ids, Indices
 from postagger.basics.batch import Batch, Spans
 from postagger.basics.errors import InputError
-from postagger.basics.jit import kernel
+from postagger.basics.jit import at, kernel
+from postagger.basics.lanes import load, store
 from postagger.basics.numbering import Numbering
 from postagger.corpus.table import quoted
 
 _CONFIDENCE_STEPS = 10_000
 _ZERO = ord("0")
 _SPACE = ord(" ")
+_LANES = 32  # bytes that are copied at once; most strings are shorter
+_SLACK = np.zeros(_LANES, np.uint8)
 
 
 class Tagged(NamedTuple):
@@ -40,16 +43,19 @@ def picked(strings: Sequence[str], chosen: Array) -> Spans:
 def joined(*columns: Spans | str) -> Spans:
     """For each row, its strings of all the columns in turn. The rows fill their buffer."""
     rows = next(len(column.starts) for column in columns if isinstance(column, Spans))
-    spans = [_repeated(column, rows) if isinstance(column, str) else column for column in columns]
-    lengths = np.zeros(rows, np.int64)
-    for column in spans:
-        lengths += column.ends
-        lengths -= column.starts
-    starts = starts_of(lengths)
-    data, filled = np.empty(starts[-1], np.uint8), starts[:-1].copy()
-    for column in spans:
-        _append(*column, data, filled)
-    return Spans(data, starts[:-1], starts[1:])
+    sources, size = [], 0
+    starts, ends = np.empty((2, len(columns), rows), np.int64)
+    for number, column in enumerate(columns):
+        data, firsts, lasts = Spans.of([column]) if isinstance(column, str) else column
+        np.add(firsts, size, out=starts[number])
+        np.add(lasts, size, out=ends[number])
+        sources.append(data)
+        size += len(data)
+    source = np.concatenate([*sources, _SLACK])
+    output = np.empty(ends.sum() - starts.sum() + len(_SLACK), np.uint8)
+    row_starts = np.zeros(rows + 1, np.int64)
+    _join(source, starts, ends, output, row_starts)
+    return Spans(output[: -len(_SLACK)], row_starts[:-1], row_starts[1:])
 
 
 def grouped(rows: Spans, group_starts: Indices, *, trim: int = 0) -> Spans:
@@ -127,10 +133,6 @@ def check_writable(strings: Spans, what: str, format: str, forbidden: str) -> No
         )
 
 
-def _repeated(string: str, rows: int) -> Spans:
-    return picked([string], np.zeros(rows, np.int64))
-
-
 @cache
 def _confidence_table(before: str, after: str) -> Spans:
     steps = range(_CONFIDENCE_STEPS + 1)
@@ -146,21 +148,32 @@ def _holding(strings: Spans, characters: str) -> Indices:
 
 
 @kernel
-def _append(data: Bytes, starts: Indices, ends: Indices, output: Bytes, filled: Indices) -> None:
-    for row in range(len(starts)):
-        start, place, length = starts[row], filled[row], ends[row] - starts[row]
-        for offset in range(length):  # unsigned places spare a test for negative ones
-            output[np.uint64(place + offset)] = data[np.uint64(start + offset)]
-        filled[row] = place + length
+def _join(
+    source: Bytes, starts: Indices, ends: Indices, output: Bytes, row_starts: Indices
+) -> None:
+    """`starts` and `ends` are (columns, rows). What is copied past a string's end is overwritten."""
+    filled = 0
+    for row in range(starts.shape[1]):
+        for column in range(len(starts)):
+            start, length, done = starts[column, row], ends[column, row] - starts[column, row], 0
+            while True:
+                store(output, filled + done, load(source, start + done, _LANES))
+                done += _LANES
+                if done >= length:
+                    break
+            filled += length
+        row_starts[row + 1] = filled
 
 
 @kernel
 def _mark_holding(data: Bytes, starts: Indices, ends: Indices, sought: Bytes, holds: Bytes) -> None:
+    before, count = np.empty(len(data) + 1, np.uint32), 0
+    for place in range(len(data)):  # a loop over each string would be mispredicted
+        before[place] = count
+        count += sought[data[place]]
+    before[len(data)] = count
     for string in range(len(starts)):
-        found = 0
-        for place in range(starts[string], ends[string]):
-            found |= sought[data[np.uint64(place)]]
-        holds[string] = found
+        holds[string] = before[at(ends[string])] != before[at(starts[string])]
 
 
 @kernel

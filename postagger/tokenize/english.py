@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from postagger.basics.arrays import Bytes, Ids, Indices, grown, starts_of
+from postagger.basics.arrays import Bytes, Ids, Indices, grown
 from postagger.basics.batch import Spans, to_utf8
 from postagger.basics.jit import kernel
 from postagger.basics.numbering import Numbering
@@ -16,7 +16,7 @@ from postagger.tokenize import words
 from postagger.tokenize.rules import split_chunk
 from postagger.tokenize.sentences import BEFORE_NUMBER, NUMBER, SPACED, TIGHT, TITLE, Tokens
 
-_MOST_CHUNKS, _MOST_BYTES, _MOST_TOKENS = 500_000, 8_000_000, 1_000_000  # in the cache
+_MOST_CHUNKS, _MOST_BYTES, _MOST_TOKENS = 110_000, 4_000_000, 1_000_000  # in the cache
 _HASHES = 1 << 18
 _ALWAYS_KNOWN = 2  # letters: the patterns spell out words as short as this
 _END, _TRAITS = 0, 1  # the columns of a token of a shape; it ends so many bytes into its chunk
@@ -29,9 +29,13 @@ class EnglishSplitter:
     def __init__(self) -> None:
         self._forget()
 
-    def _forget(self) -> None:
-        self._chunks, self._shapes = Numbering(), Numbering()
+    def _forget_chunks(self) -> None:
+        self._chunks = Numbering()
         self._chunk_rows: Ids = np.empty((0, 2), np.int32)  # its first token and past its last
+
+    def _forget(self) -> None:
+        self._forget_chunks()
+        self._shapes = Numbering()
         self._shape_starts: Indices = np.zeros(1, np.int64)  # (shapes + 1,) into _tokens
         self._tokens: Indices = np.empty((0, 2), np.int64)
 
@@ -52,12 +56,10 @@ class EnglishSplitter:
             (BEFORE_NUMBER, NUMBER, TITLE, SPACED, TIGHT),
             *(starts, ends, traits, token_gaps),
         )
-        if (
-            len(self._chunks) > _MOST_CHUNKS
-            or self._chunks.size_in_bytes > _MOST_BYTES
-            or len(self._tokens) > _MOST_TOKENS
-        ):
+        if self._shapes.size_in_bytes > _MOST_BYTES or len(self._tokens) > _MOST_TOKENS:
             self._forget()
+        elif len(self._chunks) > _MOST_CHUNKS or self._chunks.size_in_bytes > _MOST_BYTES:
+            self._forget_chunks()  # they are quick to learn again, and their shapes are not
         spans = Spans(chunks.data, starts[:count], ends[:count])
         return Tokens(spans, traits[:count], token_gaps[:count])
 
@@ -65,17 +67,21 @@ class EnglishSplitter:
         known = len(self._shapes)
         shapes = self._shapes.add(shapes_of(self._chunks.spans(first_chunk)))
         if len(self._shapes) > known:
-            rows = [split_chunk(shape) for shape in self._shapes.spans(known).strings()]
-            starts = self._shape_starts[known] + starts_of([len(ends) for ends, _ in rows])
+            ends, traits, bounds = list[int](), list[int](), [0]
+            for shape in self._shapes.spans(known).strings():
+                its_ends, its_traits = split_chunk(shape)
+                ends += its_ends
+                traits += its_traits
+                bounds.append(len(ends))
+            starts = self._shape_starts[known] + bounds
             self._shape_starts = grown(self._shape_starts, len(self._shapes) + 1)
             self._shape_starts[known : len(self._shapes) + 1] = starts
             self._tokens = grown(self._tokens, starts[-1])
             added = self._tokens[starts[0] : starts[-1]]
-            added[:, _END] = [end for ends, _ in rows for end in ends]
-            added[:, _TRAITS] = [token for _, traits in rows for token in traits]
+            added[:, _END], added[:, _TRAITS] = ends, traits
         self._chunk_rows = grown(self._chunk_rows, len(self._chunks))
-        bounds = self._chunk_rows[first_chunk : len(self._chunks)]
-        bounds[:, 0], bounds[:, 1] = self._shape_starts[shapes], self._shape_starts[shapes + 1]
+        rows = self._chunk_rows[first_chunk : len(self._chunks)]
+        rows[:, 0], rows[:, 1] = self._shape_starts[shapes], self._shape_starts[shapes + 1]
 
 
 def shapes_of(chunks: Spans) -> Spans:

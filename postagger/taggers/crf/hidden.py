@@ -69,7 +69,7 @@ class Shape(NamedTuple):
 
     @property
     def columns(self) -> int:
-        return self.gates.stop + _PADDING
+        return self.window + 2 * self.units + _PADDING
 
     @property
     def fed_units(self) -> Indices:
