@@ -2,10 +2,11 @@
 
 from postagger.corpus.batches import Sentences, tagged_batches
 from postagger.corpus.lexicon import read_lexicon
-from postagger.corpus.reader import Corpus, Record, TaggedBatch, read_corpus
+from postagger.corpus.reader import Batched, Corpus, Record, TaggedBatch, read_corpus
 from postagger.corpus.writer import write_corpus
 
 __all__ = [
+    "Batched",
     "Corpus",
     "Record",
     "Sentences",

@@ -4,14 +4,14 @@ from collections.abc import Collection
 from os import fspath
 
 from postagger.basics.files import PathLike
+from postagger.corpus.formats.columns import unquoted
+from postagger.corpus.layout import is_heading
 from postagger.corpus.source import after_last_line, cut_into_pieces, read_utf8, shown_name
 
 _TAGS_SHOWN = 20
 
 
-def read_lexicon(
-    path: PathLike, tags: Collection[str], *, encoding: str = "utf-8"
-) -> dict[str, list[str]]:
+def read_lexicon(path: PathLike, tags: Collection[str]) -> dict[str, list[str]]:
     """Each word's allowed tags, for `Tagger.with_lexicon`. They must be among `tags`, in any case.
 
     A word with spaces is followed by a tab. A line that starts with "# " and is no entry is a
@@ -19,25 +19,40 @@ def read_lexicon(
     """
     spellings = {tag.casefold(): tag for tag in tags} | {tag: tag for tag in tags}
     lexicon: dict[str, list[str]] = {}
-    parts = read_utf8(fspath(path), encoding)
+    parts = read_utf8(fspath(path), None)
     for piece in cut_into_pieces(parts, shown_name(fspath(path)), after_last_line):
         for line, written in enumerate(piece.lines()):
             if not written.strip():
                 continue
-            word, *rest = written.split("\t" if "\t" in written else None)
-            word, listed = word.rstrip(" "), " ".join(rest).split()
+            word, listed = _entry(written)
             known = [spellings.get(tag) or spellings.get(tag.casefold(), "") for tag in listed]
             if listed and all(known):
                 lexicon[word] = list(dict.fromkeys([*lexicon.get(word, ()), *known]))
-            elif written == "#" or written.startswith("# "):
+            elif (
+                written == "#"
+                or written.startswith("# ")
+                or (not lexicon and is_heading([word, *listed]))
+            ):
                 continue
             elif not listed:
-                raise piece.error(line, f"{word[:40]!r} has no tag. Add one after a space or tab.")
+                raise piece.error(
+                    line, f"{word[:40]!r} has no tag. Add one after a space or tab, not a comma."
+                )
             else:
                 choices = " ".join(sorted(tags)[:_TAGS_SHOWN]) + " ..." * (len(tags) > _TAGS_SHOWN)
                 raise piece.error(
                     line,
                     f"the model has no tag {listed[known.index('')][:40]!r}. "
-                    f"Name the right --tagset, or choose from {choices}",
+                    f"Put a tab after a word with spaces, or name the right --tagset: "
+                    f"this one has {choices}",
                 )
     return lexicon
+
+
+def _entry(line: str) -> tuple[str, list[str]]:
+    """The word and tags of a line as it is typed, or as a spreadsheet saves it."""
+    if "\t" not in line:
+        word, *tags = line.split()
+        return word, tags
+    word, *cells = (unquoted(cell.strip(" ")) for cell in line.split("\t"))
+    return word, " ".join(cells).split()

@@ -1,15 +1,16 @@
 """Tagged corpora as streams of sentences."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from itertools import repeat
+from itertools import chain, repeat
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from postagger.basics import tagsets
-from postagger.basics.arrays import Ids, objects, split_rows
-from postagger.basics.batch import Batch
+from postagger.basics.arrays import Ids, Indices, objects, split_rows
+from postagger.basics.batch import Batch, Spans
 from postagger.basics.errors import InputError
 from postagger.basics.numbering import Numbering
 from postagger.basics.sentences import TaggedSentence, collector_paused
@@ -51,15 +52,41 @@ class TaggedBatch(NamedTuple):
     labels: Ids
     tags: list[str]  # may name a tag twice
 
-    def sentences(self) -> list[TaggedSentence]:
+    def lists(self) -> tuple[list[list[str]], list[list[str]]]:
+        """The words of each sentence, and the tags of each."""
         starts = self.batch.sentence_starts
         with collector_paused():
-            words = split_rows(self.batch.words.strings(), starts)
-            tags = split_rows(objects(self.tags)[self.labels].tolist(), starts)
-            return list(map(TaggedSentence, words, tags))
+            tags = objects(self.tags).take(self.labels).tolist()
+            return split_rows(self.batch.words.strings(), starts), split_rows(tags, starts)
+
+    def sentences(self) -> list[TaggedSentence]:
+        with collector_paused():  # calling TaggedSentence would run a Python frame for each
+            return list(map(tuple.__new__, repeat(TaggedSentence), zip(*self.lists(), strict=True)))
 
 
-class Corpus:
+class Part(NamedTuple):
+    """A batch with the piece of a file that it is from."""
+
+    tagged: TaggedBatch
+    piece: Piece
+    lines: Indices  # (sentences,) of each one's first word
+    format: str
+
+    def notes(self) -> Notes:
+        return conllu.notes(self.piece) if self.format == "conllu" else Notes.blank(len(self.lines))
+
+
+class Batched(ABC):
+    """Tagged sentences that can be had as flat arrays."""
+
+    @abstractmethod
+    def batches(self) -> Iterator[TaggedBatch]: ...
+
+    def __iter__(self) -> Iterator[TaggedSentence]:
+        return chain.from_iterable(map(TaggedBatch.sentences, self.batches()))
+
+
+class Corpus(Batched):
     """Tagged sentences, read from their files each time that they are iterated."""
 
     def __init__(
@@ -71,6 +98,10 @@ class Corpus:
         if format is not None:
             check_format(format)
         self.tagset = None if tagset is None else tagsets.canonical(tagset)
+        # A corpus that has a name is as it was published, whatever the user's own files are.
+        located = list(map(resolve, paths))
+        self._named = {file for path, file in zip(paths, located, strict=True) if file != path}
+        paths = located
         self.files = [file for path in paths for file in files_in(path)]
         self.name = ", ".join(Path(shown_name(path)).absolute().name for path in paths)
         self._place = ", ".join(map(shown_name, paths))
@@ -80,37 +111,37 @@ class Corpus:
     def __repr__(self) -> str:
         return f"<Corpus {self.name}>"
 
-    def __iter__(self) -> Iterator[TaggedSentence]:
-        for tagged in self.batches():
-            yield from tagged.sentences()
-
     def batches(self) -> Iterator[TaggedBatch]:
         """The sentences as flat arrays, about half a megabyte of the file at a time."""
-        return (tagged for _, _, tagged in self._read())
+        return (part.tagged for part in self.parts())
 
     def records(self) -> Iterator[Record]:
         """The sentences, each with its file and line, and its CoNLL-U comments and multiwords."""
-        for piece, block, tagged in self._read():
-            notes = repeat(Notes()) if block.xpos is None else conllu.notes(piece)
-            lines = (block.lines + piece.first_line).tolist()
-            for (words, tags), line, noted in zip(tagged.sentences(), lines, notes, strict=False):
-                yield Record(list(words), list(tags), piece.file, line, *noted)
+        for part in self.parts():
+            columns = (*part.tagged.lists(), repeat(part.piece.file), part.lines.tolist())
+            with collector_paused():
+                rows = zip(*columns, *part.notes(), strict=False)
+                records = list(map(tuple.__new__, repeat(Record), rows))
+            yield from records
 
-    def _read(self) -> Iterator[tuple[Piece, Block, TaggedBatch]]:
+    def parts(self) -> Iterator[Part]:
+        """The batches, each with its place and its CoNLL-U notes."""
         words = 0
         for path in self.files:
-            parser, parts = open_corpus(self._parts(path), self._format, shown_name(path))
+            format = None if path in self._named else self._format
+            parser, parts = open_corpus(self._bytes(path), format, shown_name(path))
             chooser = _TagChooser(self.tagset)
             for piece in cut_into_pieces(parts, shown_name(path), parser.cut_point):
                 block = parser.parse(piece)
                 words += len(block.tags.starts)
-                yield piece, block, chooser.choose(block)
+                lines = block.lines + piece.first_line
+                yield Part(chooser.choose(block), piece, lines, parser.format)
         if not words:
             raise InputError(f"{self._place}: the corpus is empty. Name one with tagged sentences.")
 
-    def _parts(self, path: str) -> Iterator[bytes]:
+    def _bytes(self, path: str) -> Iterator[bytes]:
         if path != STANDARD_STREAM and not Path(path).is_fifo():
-            return read_utf8(path, self._encoding)
+            return read_utf8(path, "utf-8" if path in self._named else self._encoding)
         if path not in self._piped:  # a pipe can be read only once, and trainers read again
             self._piped[path] = list(read_utf8(path, self._encoding))
         return iter(self._piped[path])
@@ -127,22 +158,22 @@ class _TagChooser:
         labels, tags = _number_tags(block)
         if not tags:
             return TaggedBatch(block.batch, labels, tags)
-        is_conllu = block.xpos is not None
+        has_two_columns = block.xpos is not None
         if self._source is None:
-            self._settle(tags, is_conllu)
-        if is_conllu or tagsets.recognise(tags) == "both":
+            self._settle(tags, has_two_columns)
+        if has_two_columns or tagsets.recognise(tags) == "both":
             tags = [_half(tag, self._source) for tag in tags]
         if self._wanted == "universal":
             tags = [_universal(tag) for tag in tags]
         return TaggedBatch(block.batch, labels, tags)
 
-    def _settle(self, tags: list[str], is_conllu: bool) -> None:
+    def _settle(self, tags: list[str], has_two_columns: bool) -> None:
         halves = [tagsets.split_pair(tag) for tag in tags]
         self._source = self._wanted or "both"
         if self._wanted == "universal":  # from Penn tags if it has them, as a model of both does
             is_mapped = {xpos for _, xpos in halves} <= tagsets.PENN | tagsets.UNIVERSAL
             self._source = "xpos" if is_mapped else "upos"
-        if is_conllu and self._wanted in (None, "universal"):
+        if has_two_columns and self._wanted in (None, "universal"):
             if all(upos == tagsets.UNTAGGED for upos, _ in halves):
                 self._source = "xpos"
             elif self._wanted is None:
@@ -157,9 +188,11 @@ def _number_tags(block: Block) -> tuple[Ids, list[str]]:
         return labels, numbering.spans().strings()
     xpos = numbering.add(block.xpos)
     names = numbering.spans().strings()
-    pairs, places = np.unique(labels.astype(np.int64) * len(names) + xpos, return_inverse=True)
-    halves = (divmod(pair, len(names)) for pair in pairs.tolist())
-    return places.astype(np.int32), [tagsets.join_pair(names[u], names[x]) for u, x in halves]
+    pairs, bounds = Numbering(), np.arange(len(labels) + 1) * 8  # hashing beats np.unique's sort
+    both = np.column_stack([labels, xpos]).ravel()
+    places = pairs.add(Spans(both.view(np.uint8), bounds[:-1], bounds[1:]))
+    halves = pairs.spans().data[: 8 * len(pairs)].view(np.int32).reshape(-1, 2).tolist()
+    return places, [tagsets.join_pair(names[u], names[x]) for u, x in halves]
 
 
 def _half(pair: str, tagset: str | None) -> str:
@@ -183,5 +216,4 @@ def read_corpus(
     `tagset` chooses among the tags that a file has: by default UPOS, or else its only ones.
     The format of each file is recognised from its content unless `format` names it.
     """
-    located = list(map(resolve, path_list(paths)))
-    return Corpus(located, tagset, format, encoding)
+    return Corpus(path_list(paths), tagset, format, encoding)

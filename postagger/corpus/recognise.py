@@ -4,25 +4,24 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice
 from typing import NamedTuple
 
-from postagger.basics import tagsets
 from postagger.basics.errors import InputError
 from postagger.corpus.formats import columns, conllu, jsonl, pairs, slash
+from postagger.corpus.layout import ITEM, Sample, are_tags, count_known
 from postagger.corpus.source import LONGEST_PIECE, Piece, after_last_blank_line, after_last_line
 from postagger.corpus.table import Block
 
 FORMATS = ("pairs", "slash", "columns", "conllu", "jsonl")
 CONFIDENCE = re.compile(r"(?<=.)/[01]\.[0-9]+$")
 _SAMPLE_BYTES, _SAMPLE_LINES, _SAMPLE_ITEMS = 1 << 15, 500, 400
-_KNOWN_TAGS = tagsets.UPOS | tagsets.UNIVERSAL | tagsets.PENN
 _JSON = re.compile(r'\[?\s*\{\s*"\w+"\s*:|\[$|\{$')
 _CONLLU_ROW = re.compile(r"\d+([-.]\d+)?(\t[^\t]*){6}")
 _CONLLU_COMMENT = re.compile(r"# ?((sent_id|text|new(doc|par) id|global.columns) ?=|new(doc|par)$)")
-_WORD_HEADINGS = {"word", "words", "token", "tokens", "form", "text"}
-_TAG_HEADINGS = {"tag", "tags", "pos", "upos", "xpos", "pos_tag", "postag", "label"}
-_ITEM = re.compile(r"[^ \t]+")
+_PYTHON_LIST = re.compile(r"""\[\[?\((['"]).*?\1, ['"]""")
+_BLANK_LINES = re.compile(rb"[ \t\r\n]*[\r\n]")
+_VARIED_TAGS, _VARIED_SHARE = 50, 0.8
 
 
 class Parser(NamedTuple):
@@ -45,13 +44,14 @@ def open_corpus(
     sample: list[str] = []
     if format in (None, "slash", "columns"):  # for the others, a pipe need not be waited for
         sample, parts = first_lines(parts)
-    lines = list(filter(None, sample))
+    lines = _filled(sample)
     format = format or _marked_format(lines) or _plain_format(sample, file)
     if format == "conllu":
         parser = Parser(format, after_last_blank_line, conllu.parse)
     elif format == "columns":
-        layout = _layout(lines)
-        parser = Parser(format, after_last_blank_line, partial(columns.parse, layout=layout))
+        layout = Sample(sample).layout()
+        cut_point = partial(columns.cut_point, layout=layout)
+        parser = Parser(format, cut_point, partial(columns.parse, layout=layout))
     elif format == "slash":
         joiner = _joiner(_items(lines))
         parser = Parser(format, after_last_line, partial(slash.parse, joiner=joiner))
@@ -61,49 +61,47 @@ def open_corpus(
 
 
 def first_lines(parts: Iterator[bytes]) -> tuple[list[str], Iterator[bytes]]:
-    """A sample of stripped lines from the start of a stream, and the whole stream again."""
+    """A sample of lines from the start of a stream, and the whole stream again."""
     seen, size, head = [], 0, b""
     for part in parts:
         seen.append(part)
-        head += part if head else part.lstrip()
+        head += part
+        if (blank := _BLANK_LINES.match(head)) is not None:
+            head = head[blank.end() :]
         size += len(part)
         if len(head) > _SAMPLE_BYTES or size > LONGEST_PIECE:
             break
     lines = head[:_SAMPLE_BYTES].replace(b"\r\r\n", b"\n").splitlines()
     if len(head) > _SAMPLE_BYTES:  # the last line is cut short
         lines[-1:] = [lines[0].rpartition(b" ")[0]] if len(lines) == 1 else []
-    texts = (line.decode(errors="replace") for line in lines[:_SAMPLE_LINES])
-    return [text.strip(" \t") for text in texts], chain(seen, parts)
+    return [line.decode(errors="replace") for line in lines[:_SAMPLE_LINES]], chain(seen, parts)
+
+
+def _filled(sample: list[str]) -> list[str]:
+    """The lines that are not blank, without the blanks around them."""
+    return list(filter(None, (line.strip(" \t") for line in sample)))
 
 
 def evident_format(sample: list[str]) -> str | None:
     """The format of a file that could not be taken for prose: by its marks, or its known tags."""
-    lines = list(filter(None, sample))
+    lines = _filled(sample)
     marked = _marked_format(lines)
     if marked == "conllu" and any(map(_CONLLU_ROW.match, lines)):
         return marked
     if marked == "jsonl" and lines[0].startswith("{") and '"words"' in lines[0]:
         return marked
+    table = Sample(sample)
+    if (table.is_spreadsheet or _is_tabbed(lines)) and are_tags(table.tags()):
+        return "columns"
     items = _items(lines)
     tags_by_format: dict[str, Iterable[str]] = {
-        "columns": ("".join(line.split("\t")[1:2]) for line in lines),
         "slash": (_tag_after("/", item) or _tag_after("_", item) for item in items),
         "pairs": items[1::2],
     }
     for format, tags in tags_by_format.items():
-        if _are_tags(tags):
+        if are_tags(tags):
             return "columns" if format == "pairs" and _is_narrow(lines) else format
     return None
-
-
-def _are_tags(strings: Iterable[str]) -> bool:
-    """Whether all are known tags, and varied enough that they are not so by chance."""
-    names = set()
-    for string in strings:
-        if (name := tagsets.split_pair(string)[0]) not in _KNOWN_TAGS:
-            return False
-        names.add(name)
-    return sum(map(str.isalpha, names)) > 2
 
 
 def _marked_format(lines: list[str]) -> str | None:
@@ -116,9 +114,14 @@ def _marked_format(lines: list[str]) -> str | None:
 
 
 def _plain_format(sample: list[str], file: str) -> str:
-    lines = list(filter(None, sample))
-    if 2 * sum("\t" in line for line in lines) >= len(lines) and _is_narrow(lines, at_tabs=True):
+    lines = _filled(sample)
+    if Sample(sample).is_spreadsheet or _is_tabbed(lines):
         return "columns"
+    if _PYTHON_LIST.match(lines[0]):
+        raise InputError(
+            f"{file}:1: this is a printed Python list. Write (words, tags) with "
+            "postagger.write_corpus, or as word/TAG with a sentence on each line."
+        )
     items = _items(lines)
     joiner = _joiner(items)
     joined = [_tag_after(joiner, item) for item in items]
@@ -126,11 +129,16 @@ def _plain_format(sample: list[str], file: str) -> str:
     firsts, seconds = joined[::2], joined[1::2]
     if 3 * firsts.count("") < len(firsts) and 2 * seconds.count("") <= len(seconds):
         return "slash"
-    if _count_known(firsts) > _count_known(items[1::2]):
+    if count_known(firsts) > count_known(items[1::2]):
         return "slash"
     if not _is_narrow(lines):
+        if _is_prose(lines):
+            raise InputError(
+                f"{file}: this looks like text with no tags, but a tagged corpus is needed. If it "
+                "is one, name its format with --from. To tag text, use `postagger tag`."
+            )
         return "pairs"
-    if {len(_ITEM.findall(line)) for line in lines} == {2} and len(sample) == len(lines) > 1:
+    if {len(ITEM.findall(line)) for line in lines} == {2} and len(sample) == len(lines) > 1:
         raise InputError(
             f"{file}:1: a word on each line and no blank line: this may be one sentence or many. "
             "Use --from columns for one, or --from pairs for many."
@@ -138,9 +146,23 @@ def _plain_format(sample: list[str], file: str) -> str:
     return "columns"
 
 
+def _is_tabbed(lines: list[str]) -> bool:
+    return 2 * sum("\t" in line for line in lines) >= len(lines) and _is_narrow(lines, at_tabs=True)
+
+
+def _is_prose(lines: list[str]) -> bool:
+    """Whether what pairs would have as tags is as varied as what they would have as words."""
+    rows = [ITEM.findall(line) for line in lines]
+    words, tags = ({item for row in rows for item in row[place::2]} for place in (0, 1))
+    tags = {CONFIDENCE.sub("", tag) for tag in tags}
+    return len(tags) > max(_VARIED_TAGS, _VARIED_SHARE * len(words)) and 2 * count_known(
+        tags
+    ) < len(tags)
+
+
 def _is_narrow(lines: list[str], at_tabs: bool = False) -> bool:
     """Whether each line looks like one word with its labels, and not like a sentence of pairs."""
-    rows = [line.split("\t") if at_tabs else _ITEM.findall(line) for line in lines]
+    rows = [line.split("\t") if at_tabs else ITEM.findall(line) for line in lines]
     if not rows:
         return True
     width, count = Counter(map(len, rows)).most_common(1)[0]
@@ -152,32 +174,12 @@ def _is_narrow(lines: list[str], at_tabs: bool = False) -> bool:
     if width % 2:  # pairs that all lack a tag are rarer than a third column, unless lines are few
         return at_tabs or (count > 2 and width == 3)
     # In pairs the second item and the last are both tags; in columns they are of different kinds.
-    known = [2 * _count_known(column) > count for column in by_column]
+    known = [2 * count_known(column) > count for column in by_column]
     return count > 2 and known[1] != known[-1]
 
 
-def _layout(lines: list[str]) -> columns.Layout:
-    at_spaces = not any("\t" in line for line in lines)
-    rows = [_ITEM.findall(line) if at_spaces else line.split("\t") for line in lines]
-    names = [columns.unquoted(name.strip()).lower() for row in rows[:1] for name in row]
-    words = [column for column, name in enumerate(names) if name in _WORD_HEADINGS]
-    tags = [column for column, name in enumerate(names) if name in _TAG_HEADINGS]
-    if words and tags:
-        heading = rows[0][tags[0]].strip()
-        if not any(heading in row[tags[0] : tags[0] + 1] for row in rows if row != rows[0]):
-            return columns.Layout(at_spaces, words[0], tags[0], heading)
-    by_column = list(zip_longest(*(row[:10] for row in rows), fillvalue=""))
-    tagging = (at for at in range(1, len(by_column)) if 2 * _count_known(by_column[at]) > len(rows))
-    tag_column = next(tagging, None)
-    if tag_column is None:
-        is_swapped = bool(rows) and _are_tags(by_column[0])
-        return columns.Layout(at_spaces, int(is_swapped), int(not is_swapped), None)
-    is_numbered = tag_column > 1 and all(map(str.isdigit, by_column[0]))
-    return columns.Layout(at_spaces, int(is_numbered), tag_column, None)
-
-
 def _items(lines: list[str]) -> list[str]:
-    found = chain.from_iterable(map(_ITEM.findall, lines))
+    found = chain.from_iterable(map(ITEM.findall, lines))
     items = islice(found, _SAMPLE_ITEMS)
     return [CONFIDENCE.sub("", item) if "/" in item else item for item in items]
 
@@ -190,7 +192,3 @@ def _tag_after(joiner: str, item: str) -> str:
 def _joiner(items: list[str]) -> str:
     """The sign that more items have between a word and a tag; the slash, if as many."""
     return max("/_", key=lambda joiner: sum(joiner in item[1:-1] for item in items))
-
-
-def _count_known(tags: Iterable[str]) -> int:
-    return sum(tag.upper() in _KNOWN_TAGS for tag in tags)

@@ -22,6 +22,17 @@ from postagger.basics.files import PathLike
 STANDARD_STREAM = "-"
 READ_SIZE = 1 << 19  # larger pieces miss the cache; with smaller, jobs fight for the GIL
 LONGEST_PIECE = 32 << 20  # a sentence of 100,000 words is 7 MB of CoNLL-U
+# What people give in place of text, by its first bytes. Some of these decode without a fault.
+_NOT_TEXT = {
+    (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): "a Word, Excel or zip file. Save or unpack it as text",
+    (b"%PDF-",): "a PDF. Take out its text first, as pdftotext does",
+    (b"{\\rtf1",): "rich text (RTF). Save it as plain text",
+    (b"\x1f\x8b\x08",): "compressed by gzip. Unpack it, or end its name in .gz",
+    (b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", *(b"BZh%d1AY&SY" % level for level in range(1, 10))): (
+        "compressed. Unpack it, or compress it as .gz"
+    ),
+    (b"postagger model\n\x01",): "a model, not a text or corpus. Name a model with -m",
+}
 
 Paths = PathLike | Iterable[PathLike]
 Advance = Callable[[int], object]  # moves a progress bar on by some bytes
@@ -48,6 +59,8 @@ class Piece(NamedTuple):
 def path_list(paths: Paths) -> list[str]:
     if isinstance(paths, str | os.PathLike):
         return [os.fspath(paths)]
+    if isinstance(paths, io.IOBase) or not isinstance(paths, Iterable):
+        raise TypeError(f"Expected a path or a list of paths, not {type(paths).__name__}.")
     return [os.fspath(path) for path in paths]
 
 
@@ -90,15 +103,25 @@ def check_encoding(encoding: str) -> None:
         ) from None
 
 
-def read_utf8(path: str, encoding: str, advance: Advance = lambda count: None) -> Iterator[bytes]:
+def read_utf8(
+    path: str, encoding: str | None, advance: Advance = lambda count: None
+) -> Iterator[bytes]:
     """The input as UTF-8 with no byte order mark, in whole characters, as soon as they arrive.
 
+    An `encoding` of None is UTF-8, for a file whose encoding the user cannot name.
     `advance` is told how many bytes of the stored file each part took.
     """
+    remedy = "Save it as UTF-8."
+    if encoding is not None:
+        remedy = "If it is text and not binary, name its encoding: --encoding cp1252, or utf-16."
+    encoding = "utf-8" if encoding is None else encoding
     check_encoding(encoding)
     name, decoder = shown_name(path), codecs.getincrementaldecoder(encoding)()
     position, line, is_start = 0, 1, True
     for raw in _read_bytes(path, advance):
+        for signatures, kind in () if position else _NOT_TEXT.items():
+            if raw.startswith(signatures):
+                raise InputError(f"{name}: this is {kind}.")
         position += len(raw)
         try:
             part = decoder.decode(raw, final=not raw).encode("utf-8", "surrogatepass")
@@ -106,16 +129,14 @@ def read_utf8(path: str, encoding: str, advance: Advance = lambda count: None) -
             line += error.object[: error.start].decode(encoding, "replace").count("\n")
             raise InputError(
                 f"{name}:{line}: byte {position - len(error.object) + error.start} "
-                f"(0x{error.object[error.start]:02x}) is not {encoding}. If this is text and not "
-                "a binary file, name its encoding, such as --encoding cp1252 or utf-16."
+                f"(0x{error.object[error.start]:02x}) is not {encoding}. {remedy}"
             ) from None
         except UnicodeError as error:
             raise InputError(f"{name}: {error}. Name the right --encoding.") from None
         if (zero := part.find(0)) >= 0:
             line += count_lines(part[:zero])
             raise InputError(
-                f"{name}:{line}: a zero byte, so this is a binary file and not text. "
-                "If it is UTF-16, use --encoding utf-16."
+                f"{name}:{line}: a zero byte, which text in {encoding} never has. {remedy}"
             )
         if part and is_start:
             part, is_start = part.removeprefix(codecs.BOM_UTF8), False

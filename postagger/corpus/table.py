@@ -36,21 +36,18 @@ class Table(NamedTuple):
     def line_of(self, field: int) -> int:
         return int(np.searchsorted(self.line_starts, field, side="right")) - 1
 
-    def paragraphs(self, column: int, word_lines: Indices) -> tuple[Batch, Indices]:
-        """A word from each of these lines, in sentences that blank lines end; their first lines."""
-        paragraph = np.cumsum(self.widths == 0)[word_lines]
-        firsts = np.flatnonzero(np.diff(paragraph, prepend=-1))
-        starts = np.append(firsts, len(word_lines))
-        return Batch(self.column(column, word_lines), starts), word_lines[firsts]
+    def follow_blank_lines(self, lines: Indices) -> np.typing.NDArray[np.bool_]:
+        """Which of these lines are the first of them, or the first since a blank line."""
+        return np.diff(np.cumsum(self.widths == 0)[lines], prepend=-1) > 0
 
 
 class Block(NamedTuple):
     """The sentences of a piece of a corpus file."""
 
     batch: Batch
-    tags: Spans  # (words,); in CoNLL-U, the UPOS column
+    tags: Spans  # (words,); beside `xpos`, the UPOS column
     lines: Indices  # (sentences,) the line of each one's first word, from the piece's start
-    xpos: Spans | None = None  # (words,) in CoNLL-U
+    xpos: Spans | None = None  # (words,) where a file has two columns of tags
 
 
 def last_place(strings: Spans, byte: int) -> Indices:

@@ -30,3 +30,11 @@ def test_bad_lines(tmp_path, line, message):
     (tmp_path / "a").write_text(f"a NOUN\n\n{line}\n")
     with pytest.raises(InputError, match=f"a:3: {message}"):
         read_lexicon(tmp_path / "a", TAGS)
+
+
+def test_as_a_spreadsheet_saves_it(tmp_path):
+    (tmp_path / "a").write_text('"word"\t"tag"\n"1,000"\t"SYM"\t\n\t\t\n"6"""\tNOUN\tSYM\n')
+    assert read_lexicon(tmp_path / "a", TAGS) == {"1,000": ["SYM"], '6"': ["NOUN", "SYM"]}
+    (tmp_path / "a").write_text("café NOUN", "cp1252")
+    with pytest.raises(InputError, match=r"not utf-8\. Save it as UTF-8"):
+        read_lexicon(tmp_path / "a", TAGS)

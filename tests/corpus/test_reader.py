@@ -1,3 +1,5 @@
+import bz2
+import csv
 import gzip
 import io
 import json
@@ -7,6 +9,7 @@ import pytest
 
 from postagger.basics.errors import InputError
 from postagger.corpus import read_corpus, source
+from postagger.corpus.recognise import evident_format
 
 SENTENCES = [
     (["The", "and/or", "dog", "."], ["DET", "CCONJ", "NOUN", "PUNCT"]),
@@ -95,6 +98,10 @@ def test_a_word_on_each_line_with_no_blank_line_is_in_doubt(read):
         ("a/DET b/\n", ":1: 'b/' is not word/TAG"),
         ("a\tDET\nb\nc\tX\n", ":2: 'b' has no tag"),
         ("a\tDET\n\tX\nc\tX\n", ":2: a tag with no word"),
+        ("in IN\nNew York NNP\n\nto TO\n", ":2: 3 columns where other rows have 2"),
+        ("[('a', 'DT'), ('b', 'NN')]\n", ":1: this is a printed Python list"),
+        ('{"words": ["a"]}\n\n{"words": ["\\x"]}', ":3: not JSON"),
+        ('{"words": ["a"]}\n{"words": ["a"], "tags": [""]}', ":2: a tag is empty"),
         (row(1, "a", "X") + "2\tb\t_\tX\n" + row(3, "c", "X"), ":2: 4 columns"),
         ("# text = a\n" + row(1, "a", "X").replace("\t", " "), ":2: 1 column,"),
         (row(1, "a", "X") + row(1, "b", "X"), ":2: word 1 stands where word 2"),
@@ -209,3 +216,106 @@ def test_real_corpora_agree_with_plain_splitting(shared):
 def test_tags_may_come_first(read):
     assert read("DT\tThe\nNN\tdog\nVBD\tran\n") == [(["The", "dog", "ran"], ["DT", "NN", "VBD"])]
     assert read("tag\tword\nn\tdog\n") == [(["dog"], ["n"])]
+
+
+TWO = [(["Jo", "'s", ","], ["NNP", "POS", ","]), (["Go", '"'], ["VB", "''"])]
+ROWS = [(at, *row) for at, x in enumerate(TWO, 1) for row in zip(range(1, 4), *x, strict=False)]
+PLAIN = [row[2:] for row in ROWS]
+TABLES = {
+    "numbered sentences": [["sentence_id", "word", "POS"]] + [[s, w, t] for s, _, w, t in ROWS],
+    "named in the first row": [["Sentence #", "Word", "POS", "Tag"]]
+    + [[f"Sentence: {s}" * (n == 1), w, t, "O"] for s, n, w, t in ROWS],
+    "numbered words": [["id", "form", "xpos"]] + [row[1:] for row in ROWS],
+    "from pandas": [["", "sent", "label", "token", "pos"]]
+    + [[at, s, "O", w, t] for at, (s, _, w, t) in enumerate(ROWS)],
+    "no headings": [[f"s{s}", w, t] for s, _, w, t in ROWS],
+    "no headings, both numbers": ROWS,
+    "a title": [["Made", "today"], ["word", "tag"], *PLAIN[:3], ["", ""], *PLAIN[3:]],
+    "two joined": [["word", "tag"], *PLAIN[:3], [], ["word", "tag"], *PLAIN[3:]],
+    "an empty first column": [["", *row] for row in [*PLAIN[:3], [""], *PLAIN[3:]]],
+}
+
+
+@pytest.mark.parametrize("dialect", [("\t", 0), (",", 0), (";", 0), (",", csv.QUOTE_ALL)], ids=str)
+@pytest.mark.parametrize("table", TABLES)
+def test_tables_as_spreadsheets_save_them(read, monkeypatch, table, dialect):
+    text = io.StringIO()
+    csv.writer(text, delimiter=dialect[0], quoting=dialect[1]).writerows(TABLES[table])
+    assert read(text.getvalue()) == TWO
+    monkeypatch.setattr(source, "READ_SIZE", 3)
+    assert read(text.getvalue()) == TWO
+
+
+def test_a_table_with_both_kinds_of_tag(read):
+    text = "text\tlemma\tpos\ttag\nDogs\tdog\tNOUN\tNNS\n"
+    tags = [read(text, tagset)[0].tags[0] for tagset in (None, "penn", "both")]
+    assert tags == ["NOUN", "NNS", "NOUN|NNS"]
+
+
+def test_numbers_and_document_marks_are_no_words(read):
+    assert read("1\ta\tart\n2\tdog\tn\n3\tran\tv\n") == [(["a", "dog", "ran"], ["art", "n", "v"])]
+    conll_2003 = "-DOCSTART- -X- -X- O\n\nEU NNP B-NP B-ORG\nsays VBZ B-VP O\n\nIt PRP B-NP O\n"
+    assert read(conll_2003) == [(["EU", "says"], ["NNP", "VBZ"]), (["It"], ["PRP"])]
+
+
+def test_prose_is_not_taken_for_pairs(read, samples):
+    words = (samples / "sample.txt").read_text("utf-8").split()
+    with pytest.raises(InputError, match="looks like text with no tags"):
+        read(" ".join(words[:400]))
+
+
+@pytest.mark.parametrize(
+    ("text", "format"),
+    [
+        ("word,tag\nThe,DT\ndog,NN\nran,VBD\n", "columns"),
+        ("1\tThe\tDT\n2\tdog\tNN\n3\tran\tVBD\n", "columns"),
+        ("The\tDT\tdog\tNN\tran\tVBD\n", "pairs"),
+        ("text,label\nGood,pos\nBad,neg\n", None),
+        ("Well, X, he said\nNo, IN, she said\n", None),
+    ],
+)
+def test_what_is_evidently_a_corpus(text, format):
+    assert evident_format(text.splitlines()) == format
+
+
+def test_json_lines_agree_with_the_json_module(read):
+    lines = [
+        r'{"id": 10, "tags" : ["A", "\u00e9"], "x": {"words": ["no"]}, "words": ["\"", "a\\"]}',
+        r'{"id": 7.5e3, "tags" : ["B", "C"], "x": {"words": ["no"]}, "w\u006frds": [":", "1"]}',
+        r'{"words": ["first"], "": NaN, "words": ["\ud83d\ude00", "", "\ud800"]}',
+        '{"words": [], "tags": []}',
+    ]
+    expected = [(x["words"], x.get("tags", ["_"] * 3)) for x in map(json.loads, lines)]
+    assert read("\n".join(lines)) == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        (b"PK\x03\x04", "a Word, Excel or zip"),
+        (b"%PDF-1.4\n1 0 obj", "a PDF"),
+        (b"{\\rtf1 a X}", "rich text"),
+        (gzip.compress(b"a X"), "compressed by gzip"),
+        (bz2.compress(b"a X"), "compressed"),
+        (b"postagger model\n\x01\0", "a model"),
+    ],
+    ids=lambda value: repr(value)[:8],
+)
+def test_what_is_not_text_is_named(read, content, kind):
+    with pytest.raises(InputError, match=f"corpus: this is {kind}"):
+        read(content, encoding="latin-1")
+
+
+def test_a_named_corpus_ignores_the_options_for_other_files(tmp_path, monkeypatch):
+    (tmp_path / "en_gum").mkdir()
+    (tmp_path / "en_gum/en_gum-ud-dev.conllu").write_text(CLEAN["conllu"], "utf-8")
+    (tmp_path / "own").write_text(CLEAN["pairs"], "cp1252")
+    monkeypatch.setenv("POSTAGGER_CORPORA", str(tmp_path))
+    corpus = read_corpus(["gum:dev", tmp_path / "own"], format="pairs", encoding="cp1252")
+    assert list(corpus) == SENTENCES * 2
+
+
+@pytest.mark.parametrize("given", [None, io.StringIO("a/X")])
+def test_only_paths_are_read(given):
+    with pytest.raises(TypeError, match="Expected a path"):
+        read_corpus(given)

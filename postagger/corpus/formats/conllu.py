@@ -1,13 +1,12 @@
 """CoNLL-U, the format of Universal Dependencies."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from postagger.basics.arrays import Bytes, Ids, Indices
-from postagger.basics.batch import Spans, from_utf8, to_utf8
+from postagger.basics.batch import Batch, Spans, to_utf8
 from postagger.basics.jit import kernel
 from postagger.basics.tagsets import UNTAGGED
 from postagger.corpus.render import (
@@ -40,12 +39,16 @@ class Multiword(NamedTuple):
 
 
 class Notes(NamedTuple):
-    """What CoNLL-U says of a sentence besides its words and tags."""
+    """What CoNLL-U says of each sentence besides its words and tags."""
 
-    text: str | None = None
-    starts_document: bool = False
-    starts_paragraph: bool = False  # a document starts with one
-    multiwords: tuple[Multiword, ...] = ()
+    texts: list[str | None]
+    start_documents: list[bool]
+    start_paragraphs: list[bool]  # a document starts with one
+    multiwords: list[tuple[Multiword, ...]]
+
+    @classmethod
+    def blank(cls, sentences: int) -> "Notes":
+        return cls([None] * sentences, [False] * sentences, [False] * sentences, [()] * sentences)
 
 
 class _Rows(NamedTuple):
@@ -79,7 +82,8 @@ class _Rows(NamedTuple):
 def parse(piece: Piece) -> Block:
     rows = _Rows.of(piece)
     lines = rows.word_lines
-    batch, first_lines = rows.table.paragraphs(_FORM, lines)
+    firsts = np.flatnonzero(rows.table.follow_blank_lines(lines))
+    batch = Batch(rows.table.column(_FORM, lines), np.append(firsts, len(lines)))
     due = _word_numbers(batch.sentence_starts)
     numbers = rows.numbers[rows.numbers >= 0]
     if (word := first_true(numbers != due)) is not None:
@@ -92,40 +96,35 @@ def parse(piece: Piece) -> Block:
     for name, column in (("FORM", batch.words), ("UPOS", upos), ("XPOS", xpos)):
         if (word := first_true(column.starts == column.ends)) is not None:
             raise piece.error(lines[word], f"the {name} column is empty. Fill it, or write _.")
-    return Block(batch, upos, first_lines, xpos)
+    return Block(batch, upos, lines[firsts], xpos)
 
 
-def notes(piece: Piece) -> Iterator[Notes]:
+def notes(piece: Piece) -> Notes:
     """The notes of each sentence that `parse` gives."""
     table, lines, numbers = _Rows.of(piece)
-    wanted = (numbers == _COMMENT) | (numbers == _RANGE) | (numbers == 1)
-    found: Notes | None = None
-    coming = Notes()
-    for line, number in zip(lines[wanted].tolist(), numbers[wanted].tolist(), strict=True):
-        first, last = table.line_starts[line], table.line_starts[line + 1] - 1
-        if found is not None and table.line_starts[line - 1] == first:  # after a blank line
-            yield found
-            found = None
-        written = from_utf8(piece.data[table.fields.starts[first] : table.fields.ends[last]])
-        written = written.removeprefix("\ufeff")
-        if number == _COMMENT:
-            key, _, value = written[1:].strip().partition("=")
-            if key.strip() == "text":
-                coming = coming._replace(text=value.strip())
-            elif key.startswith("newdoc"):
-                coming = coming._replace(starts_document=True, starts_paragraph=True)
-            elif key.startswith("newpar"):
-                coming = coming._replace(starts_paragraph=True)
-            continue
-        if found is None:
-            found, coming = coming, Notes()
-        if number == _RANGE:
-            span, form = written.split("\t")[: _FORM + 1]
-            start, end = map(int, span.split("-"))
-            multiword = Multiword(start - 1, end, form.strip())
-            found = found._replace(multiwords=(*found.multiwords, multiword))
-    if found is not None:
-        yield found
+    firsts = lines[numbers == 1]
+    comments, ranges = lines[numbers == _COMMENT], lines[numbers == _RANGE]
+    # One more, for what follows the last sentence.
+    texts, documents, paragraphs, multiwords = Notes.blank(len(firsts) + 1)
+
+    ends = table.fields.ends[table.line_starts[comments + 1] - 1]
+    written = table.column(_ID, comments)._replace(ends=ends).strings()
+    for sentence, comment in zip(firsts.searchsorted(comments).tolist(), written, strict=True):
+        key, _, value = comment.lstrip("\ufeff# \t").partition("=")
+        if key.rstrip() == "text":
+            texts[sentence] = value.strip()
+        elif key.startswith(("newdoc", "newpar")):
+            paragraphs[sentence] = True
+            documents[sentence] |= key.startswith("newdoc")
+
+    # A range belongs to the sentence of the word after it.
+    following = np.append(lines[numbers >= 0], -1)[lines[numbers >= 0].searchsorted(ranges)]
+    owners = firsts.searchsorted(following, side="right") - 1
+    spans, forms = (table.column(column, ranges).strings() for column in (_ID, _FORM))
+    for sentence, span, form in zip(owners.tolist(), spans, forms, strict=True):
+        start, end = map(int, span.removeprefix("\ufeff").split("-"))
+        multiwords[sentence] += (Multiword(start - 1, end, form),)
+    return Notes(texts[:-1], documents[:-1], paragraphs[:-1], multiwords[:-1])
 
 
 def render(tagged: Tagged) -> Bytes:

@@ -1,44 +1,113 @@
 """A JSON object on each line, with the `words` and `tags` of a sentence."""
 
 import json
+from typing import NamedTuple, TypeGuard
 
 import numpy as np
 
-from postagger.basics.arrays import Bytes
-from postagger.basics.batch import Batch, Spans
+from postagger.basics.arrays import Array, Bytes, Indices, starts_of
+from postagger.basics.batch import Batch, Spans, from_utf8, to_utf8
+from postagger.basics.errors import InputError
+from postagger.basics.jit import kernel
+from postagger.basics.numbering import Numbering
 from postagger.basics.tagsets import UNTAGGED
-from postagger.corpus.render import Tagged, confidences, decimals, escaped, grouped, joined, picked
+from postagger.corpus.render import (
+    Tagged,
+    confidences,
+    decimals,
+    escaped,
+    grouped,
+    joined,
+    picked,
+    rewritten,
+)
 from postagger.corpus.source import Piece
-from postagger.corpus.table import Block
+from postagger.corpus.table import Block, first_true
 
+_TAB, _LF, _CR, _SPACE, _QUOTE, _COLON, _BACKSLASH, _ZERO, _ONE, _NINE = b'\t\n\r ":\\019'
+_STRING = 0  # no file that is read holds this byte
+_NO_TAGS = -1
+_DECODER = json.JSONDecoder()
+_NOT_JSON = "not JSON ({}). The jsonl format has one whole object on each line."
 _ESCAPES = {sign: json.dumps(sign)[1:-1] for sign in [*map(chr, range(32)), '"', "\\"]}
 
 
+class _Fields(NamedTuple):
+    """Where a line's words and tags are among its strings."""
+
+    size: int
+    first_word: int
+    first_tag: int  # or _NO_TAGS
+
+
 def parse(piece: Piece) -> Block:
-    words, tags, lines = [], [], []
-    for line, written in enumerate(piece.lines()):
-        if not written:
-            continue
+    """A line's outline is the line without its strings, and many lines share one.
+
+    Only the distinct outlines go through the json module: every line would take it 5x as long.
+    """
+    data = piece.data
+    line_end = _LF if (data == _LF).any() else _CR
+    lines, most = (int(np.count_nonzero(data == byte)) + 1 for byte in (line_end, _QUOTE))
+    strings = Spans(np.append(data, to_utf8(UNTAGGED)), *np.empty((2, most // 2 + 1), np.int64))
+    has_escape, text = np.zeros(len(strings.starts), np.bool_), np.empty(len(data) + 1, np.uint8)
+    text_starts, first_strings = np.zeros((2, lines + 1), np.int64)
+    _outline(data, line_end, text, text_starts, *strings[1:], has_escape, first_strings)
+    strings.starts[-1], strings.ends[-1] = len(data), len(data) + 1  # the tag of untagged words
+
+    outlines = Numbering()
+    outline_ids = outlines.add(Spans(text, text_starts[:-1], text_starts[1:]))
+    distinct, found = outlines.spans(), []
+    for start, end in zip(*(bounds.tolist() for bounds in distinct[1:]), strict=True):
         try:
-            sentence = json.loads(written)
-        except (ValueError, RecursionError) as error:
-            cause = getattr(error, "msg", "it is too deep or too long")
-            raise piece.error(
-                line, f"not JSON ({cause}). The jsonl format has one whole object on each line."
-            ) from None
-        if not isinstance(sentence, dict) or not _is_strings(sentence.get("words")):
-            raise piece.error(line, 'the jsonl format needs "words", a list of strings. Add it.')
-        words.append(sentence["words"])
-        tags.append(sentence.get("tags", [UNTAGGED] * len(words[-1])))
-        if not _is_strings(tags[-1]) or len(tags[-1]) != len(words[-1]) or "" in tags[-1]:
-            raise piece.error(
-                line, f'"tags" must list a tag for each of the {len(words[-1])} words. Mend it.'
-            )
-        lines.append(line)
-    return Block(Batch.of(words), Batch.of(tags).words, np.array(lines, np.int64))
+            found.append(_fields(from_utf8(distinct.data[start:end])))
+        except InputError as error:
+            raise piece.error(int((outline_ids == len(found)).argmax()), str(error)) from None
+    filled = np.flatnonzero(np.array([fields is not None for fields in found])[outline_ids])
+    table = np.array([fields or (0, 0, 0) for fields in found], np.int64)
+    sizes, first_words, first_tags = table[outline_ids[filled]].T
+
+    starts = starts_of(sizes)
+    places = np.arange(starts[-1]) + np.repeat(first_strings[filled] - starts[:-1], sizes)
+    words, tags = (places + np.repeat(first, sizes) for first in (first_words, first_tags))
+    tags[np.repeat(first_tags == _NO_TAGS, sizes)] = -1
+
+    def error_at(string: int, message: str) -> InputError:
+        return piece.error(int(first_strings.searchsorted(string, side="right")) - 1, message)
+
+    if (word := first_true(strings.starts[tags] == strings.ends[tags])) is not None:
+        raise error_at(tags[word], f'a tag is empty. Fill it, or write "{UNTAGGED}".')
+    chosen = np.concatenate([words[has_escape[words]], tags[has_escape[tags]]])
+    try:
+        strings = rewritten(strings, chosen, lambda string: _DECODER.raw_decode(f'"{string}"')[0])
+    except json.JSONDecodeError as error:
+        string = chosen[strings.take(chosen).strings().index(error.doc[1:-1])]
+        raise error_at(string, _NOT_JSON.format(error.msg)) from None
+    return Block(Batch(strings.take(words), starts), strings.take(tags), filled)
 
 
-def _is_strings(value: object) -> bool:
+def _fields(outline: str) -> _Fields | None:
+    """None for a blank line."""
+    outline = outline.removeprefix("\ufeff").strip(" \t\r")
+    if not outline:
+        return None
+    first, *rest = outline.split(chr(_STRING))
+    try:
+        sentence = json.loads(first + "".join(f'"{at}"{after}' for at, after in enumerate(rest)))
+    except (ValueError, RecursionError) as error:
+        raise InputError(_NOT_JSON.format(getattr(error, "msg", "it is too deep"))) from None
+    if not isinstance(sentence, dict) or not _is_strings(words := sentence.get("words")):
+        raise InputError(
+            'the jsonl format needs "words", a list of strings, and their "tags". '
+            "Add or rename these fields."
+        )
+    if "tags" not in sentence:
+        return _Fields(len(words), int(words[0]) if words else 0, _NO_TAGS)
+    if not _is_strings(tags := sentence["tags"]) or len(tags) != len(words):
+        raise InputError(f'"tags" must list a string for each of the {len(words)} words. Mend it.')
+    return _Fields(len(words), *(int(listed[0]) if listed else 0 for listed in (words, tags)))
+
+
+def _is_strings(value: object) -> TypeGuard[list[str]]:
     return isinstance(value, list) and set(map(type, value)) <= {str}
 
 
@@ -57,3 +126,53 @@ def render(tagged: Tagged) -> Bytes:
     if tagged.confidence is not None:
         line += ['], "confidence": [', listed(confidences(tagged.confidence, after=", "))]
     return joined(*line, "]}\n").data
+
+
+@kernel
+def _outline(
+    data: Bytes,
+    line_end: int,
+    text: Bytes,  # the outlines: _STRING for a string that is no key, and 1 for a run of digits
+    text_starts: Indices,  # (lines + 1,)
+    starts: Indices,  # (strings,) into data, inside the quotes
+    ends: Indices,
+    has_escape: Array,  # (strings,) or a control character, which JSON forbids
+    first_strings: Indices,  # (lines + 1,)
+) -> None:
+    size, place, filled, lines, strings = len(data), 0, 0, 0, 0
+    while place <= size:
+        byte = data[np.uint64(place)] if place < size else line_end
+        place += 1
+        if byte == _QUOTE:
+            end, is_plain = place, True
+            while end < size and data[np.uint64(end)] != _QUOTE:
+                inside = data[np.uint64(end)]
+                if inside == _BACKSLASH or inside < _SPACE:
+                    if inside == line_end:
+                        break
+                    is_plain = False
+                    end += int(inside == _BACKSLASH and end + 1 < size and data[end + 1] >= _SPACE)
+                end += 1
+            is_closed = end < size and data[end] == _QUOTE
+            after = end = end + int(is_closed)
+            while after < size and (data[after] == _SPACE or data[after] == _TAB):
+                after += 1
+            if is_closed and not (after < size and data[after] == _COLON):
+                starts[strings], ends[strings], has_escape[strings] = place, end - 1, not is_plain
+                strings += 1
+                text[filled] = _STRING
+                filled += 1
+            else:
+                for kept in range(place - 1, end):
+                    text[filled] = data[kept]
+                    filled += 1
+            place = end
+        elif byte == line_end:
+            lines += 1
+            text_starts[lines], first_strings[lines] = filled, strings
+        elif _ZERO <= byte <= _NINE:
+            text[filled] = _ONE
+            filled += int(filled == text_starts[lines] or text[filled - 1] != _ONE)
+        else:
+            text[filled] = byte
+            filled += 1
