@@ -6,13 +6,13 @@ python eval/reports.py commands --scale 0.1
 
 import argparse
 import os
+import subprocess
 import sys
 import tempfile
 from collections import deque
 from pathlib import Path
 
 from common import print_table, seconds, treebank, unrepeated_text
-from files import run
 
 import postagger
 from postagger.corpus.recognise import FORMATS
@@ -20,6 +20,20 @@ from postagger.taggers import BUNDLED
 
 POSTAGGER = [sys.executable, "-m", "postagger"]
 WORDS_A_MEGABYTE = 23_500  # of the CoNLL-U that `write_gold` makes, counted at whitespace
+
+
+def run(*command):
+    """Seconds and peak megabytes. A child's peak starts at its parent's, so that must be small."""
+    script = "import sys, files; print(*files.run(*sys.argv[1:]))"
+    done = subprocess.run(
+        [sys.executable, "-c", script, *map(str, command)],
+        cwd=Path(__file__).parent,
+        capture_output=True,
+        text=True,
+    )
+    if done.returncode:
+        sys.exit(done.stderr)
+    return tuple(map(float, done.stdout.split()))
 
 
 def write_gold(path, words):
@@ -85,7 +99,7 @@ def commands(folder, scale):
 
     def cell(gold, options):
         found = run(*POSTAGGER, "evaluate", gold, *(option or gold for option in options))
-        return f"{found.seconds:.1f} s, {found.peak_megabytes:.0f} MB"
+        return "{:.1f} s, {:.0f} MB".format(*found)
 
     def row(way):
         cell(golds[0], ways[way])  # compiles
@@ -96,11 +110,11 @@ def commands(folder, scale):
 
 def pages(folder, scale):
     def trained(name):
-        files = [treebank(name, "test"), "--train", treebank(name, "train")]
+        files = [treebank(name, "test").resolve(), "--train", treebank(name, "train").resolve()]
         return [*files, "--tagger=hmm", "--tagset=xpos"]
 
     cases = {
-        "EWT test, the three bundled models": [treebank("en_ewt", "test")]
+        "EWT test, the three bundled models": [treebank("en_ewt", "test").resolve()]
         + [f"--model={model}" for model in BUNDLED],
         "Brown, training an `hmm` on 12 tags": trained("brown"),
         "Korean XPOS, training an `hmm` on 1,067 tags": trained("ko_gsd"),
@@ -108,8 +122,8 @@ def pages(folder, scale):
 
     def row(case):
         ways = (["--details"], ["--html", folder / "report.html"])
-        runs = (run(*POSTAGGER, "evaluate", *cases[case], *way, repeats=2) for way in ways)
-        return case, *(f"{found.seconds:.1f} s" for found in runs)
+        command = [*POSTAGGER, "evaluate", *cases[case]]
+        return case, *(f"{min(run(*command, *way) for _ in range(2))[0]:.1f} s" for way in ways)
 
     print_table(["Whole process", "`--details`", "`--html`"], map(row, cases))
 

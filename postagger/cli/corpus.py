@@ -57,7 +57,13 @@ def get(names: tuple[str, ...], mirror: str | None) -> None:
 
 @command.command()
 @click.argument("corpora", metavar="CORPUS...", nargs=-1, required=True)
-@click.option("-o", "--output", default="-", help="The file to write. [default: standard output]")
+@click.option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    default="-",
+    help="The file to write. [default: standard output]",
+)
 @click.option(
     "--to",
     "target_format",

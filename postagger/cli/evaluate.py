@@ -8,7 +8,7 @@ import click
 from postagger.cli import options
 
 
-@click.command()
+@click.command(context_settings={"allow_extra_args": True})
 @click.argument("corpus")
 @click.option(
     "-m",
@@ -44,7 +44,12 @@ from postagger.cli import options
     help="Print the first N sentences, with each labelling and its log probabilities.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the whole report as JSON.")
-@click.option("--html", metavar="FILE", help="Also write the whole report as a page, with figures.")
+@click.option(
+    "--html",
+    metavar="FILE",
+    callback=options.file_name,
+    help="Also write the whole report as a page, with figures.",
+)
 @click.option(
     "--fail-under",
     metavar="X",
@@ -79,6 +84,11 @@ def command(
     """
     import postagger
 
+    if click.get_current_context().args:
+        raise click.UsageError(
+            "Give one corpus, which may be a folder. Name a model with -m, a training corpus "
+            "with --train, and another tool's output with --predictions."
+        )
     if not (models or kinds or settings["predictions"]):
         trains = train or settings["folds"]
         models, kinds = ((), options.TAGGER_KINDS) if trains else (("english",), ())

@@ -1,5 +1,6 @@
 """The entry point: finds the command, and turns every expected fault into one line."""
 
+import io
 import logging
 import os
 import signal
@@ -69,7 +70,11 @@ def main() -> None:
     # Our matrices are small and --jobs makes its own threads: BLAS's would only compete.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Leave by an exception, so that half-written files are removed.
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    for ending in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        if signal.getsignal(ending) != signal.SIG_IGN:  # as under nohup
+            signal.signal(ending, lambda number, frame: sys.exit(128 + number))
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows could not take most scripts
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     notices = logging.getLogger("postagger")
     notices.addHandler(logging.StreamHandler())
     notices.setLevel(logging.INFO)

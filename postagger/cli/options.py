@@ -24,13 +24,20 @@ corpus_format = click.option(
     help="The format of the input. [default: recognised from the file]",
 )
 encoding = click.option(
-    "--encoding", default="utf-8", show_default=True, help="The encoding of the input."
+    "--encoding",
+    metavar="NAME",
+    default="utf-8",
+    show_default=True,
+    help="The encoding of the input, such as cp1252 or utf-16.",
 )
 language = click.option(
-    "--language", metavar="CODE", help="Chooses the tokenizer for raw text. [default: en]"
+    "--language",
+    metavar="CODE",
+    help="The language of the words, which chooses the tokenizer for raw text. [default: en]",
 )
 seed = click.option(
     "--seed",
+    metavar="N",
     type=click.IntRange(min=0),
     default=0,
     show_default=True,
@@ -38,21 +45,31 @@ seed = click.option(
 )
 
 
+def file_name(context: click.Context, option: click.Parameter, path: str | None) -> str | None:
+    """For an output that cannot go to standard output, which `-` names elsewhere."""
+    if path == "-":
+        raise click.BadParameter("this cannot go to standard output. Name a file.")
+    return path
+
+
 def training(command: Command) -> Command:
     """The trainers' options, named as `postagger.train` names them."""
     for option in (
         click.option(
             "--epochs",
+            metavar="N",
             type=click.IntRange(min=1),
             help="crf: passes over the corpus. [default: by the size of the corpus]",
         ),
         click.option(
             "--lexicalise",
+            metavar="N",
             type=click.IntRange(min=0),
             help="hmm: how many words get states of their own. [default: 300]",
         ),
         click.option(
             "--order",
+            metavar="N",
             type=click.IntRange(1, 2),
             help="hmm: how many earlier tags a tag depends on. [default: 2]",
         ),

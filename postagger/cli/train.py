@@ -7,18 +7,17 @@ import click
 
 from postagger.cli import options
 
-_KIND_OF_OPTION = {
-    "prior": "simple",
-    "order": "hmm",
-    "lexicalise": "hmm",
-    "epochs": "crf",
-    "init": "crf",
-}
-
 
 @click.command()
 @click.argument("corpora", metavar="CORPUS...", nargs=-1, required=True)
-@click.option("-o", "--output", metavar="MODEL", required=True, help="The model file to write.")
+@click.option(
+    "-o",
+    "--output",
+    metavar="MODEL",
+    required=True,
+    callback=options.file_name,
+    help="The model file to write.",
+)
 @click.option(
     "--tagger",
     type=click.Choice(options.TAGGER_KINDS),
@@ -49,27 +48,34 @@ def command(
     """Train a tagger on tagged corpora: files, folders, or names such as ewt:train.
 
     \b
-    Example:
+    Examples:
       postagger train corpora/sample.conllu --tagger hmm --tagset both -o my.model
+      postagger train my-field.conllu --init english -o my-field.model
     """
     import postagger
     from postagger.basics.files import check_output
+    from postagger.evaluation.training import KIND_OF_OPTION
+    from postagger.taggers import BUNDLED, model_path
 
-    for name, kind in _KIND_OF_OPTION.items():
-        if settings[name] is not None and settings["tagger"] != kind:
+    for name, kind in KIND_OF_OPTION.items():
+        if settings.get(name) is not None and settings["tagger"] != kind:
             raise click.UsageError(f"--{name} is an option of --tagger {kind}.")
+    if output in BUNDLED:
+        raise click.UsageError(f"-m {output} means the bundled model. Use -o {output}.model.")
     read = partial(
         postagger.read_corpus, tagset=settings["tagset"], format=source_format, encoding=encoding
     )
     corpus, held_out = read(corpora), read(dev) if dev else None
     check_output(output, *corpus.files, *(held_out.files if held_out else []))
     if settings["init"]:
-        check_output(output, settings["init"])
+        check_output(output, model_path(settings["init"]))
         settings["init"] = postagger.load(settings["init"])
-    tagger = postagger.train(corpus, dev=held_out, progress=True, **settings)
-    summary = f"{output}: {tagger.kind} tagger from {tagger.file.fields['words']:,} words"
+    if settings["tagger"] == "crf":
+        settings["dev"] = held_out
+    tagger = postagger.train(corpus, progress=True, **settings)
+    tagger.save(output)  # before the scoring, whose faults must not cost a long training
+    learnt = f"{len(tagger.tags):,} {tagger.tagset} tags, {tagger.file.fields['words']:,} words"
+    click.echo(f"{output}: {tagger.kind} tagger; {learnt}", err=True)
     if held_out is not None:
-        accuracy = postagger.evaluate(tagger, held_out).word_accuracy
-        summary += f"; {accuracy:.2%} of {tagger.tagset} tags right on {dev}"
-    tagger.save(output)
-    click.echo(summary, err=True)
+        report = postagger.evaluate(tagger, held_out)
+        click.echo(f"{report.word_accuracy:.2%} of {report.tagset} tags right on {dev}", err=True)

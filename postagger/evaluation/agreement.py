@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -83,6 +84,11 @@ class Agreement:
             if spellings > 1 and self.tagset not in _CLOSED
         }
         self.numbers(gold.readings[self.tagset])  # so that reports spell tags as the corpus does
+
+    def numbered(self, corpus: FlatCorpus, tags: Iterable[str] | None = None) -> FlatCorpus:
+        """The corpus with these numbers. `tags` is how its own read in this tagset."""
+        numbers = self.numbers(corpus.tags if tags is None else tags)
+        return replace(corpus, tags=self.tags, tag_ids=numbers.take(corpus.tag_ids))
 
     def numbers(self, tags: Iterable[str]) -> Ids:
         """Each tag's place in `self.tags`, which grows to hold it."""

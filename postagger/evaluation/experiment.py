@@ -11,16 +11,22 @@ import numpy as np
 from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike
 from postagger.basics.progress import progress_bar
-from postagger.corpus import read_corpus
+from postagger.corpus import Corpus, read_corpus
 from postagger.evaluation import raw as raw_text
 from postagger.evaluation.agreement import NO_TAG
-from postagger.evaluation.answers import Answers, check_same_words
+from postagger.evaluation.answers import Answers, TaggerAnswers, check_same_words
 from postagger.evaluation.flat import FlatCorpus
 from postagger.evaluation.inputs import Inputs, Source, open_inputs
 from postagger.evaluation.raw import RawScores, Segmentation
 from postagger.evaluation.report import Report
 from postagger.evaluation.scores import Scores
-from postagger.evaluation.training import CURVE_SHARES, Trainer, splits
+from postagger.evaluation.training import (
+    CURVE_SHARES,
+    KIND_OF_OPTION,
+    Trainer,
+    share_repeated,
+    splits,
+)
 from postagger.taggers import Tagger, load
 from postagger.taggers import train as train_tagger
 
@@ -59,6 +65,8 @@ def evaluate(
     tagset: the tagset to score in. By default, one that the corpus and all taggers have.
     format, encoding: for corpora that are given as paths.
     """
+    if isinstance(corpus, Tagger) or isinstance(tagger, Corpus):
+        raise TypeError("evaluate takes the tagger first, and then the corpus.")
     inspect.signature(train_tagger).bind_partial(**training)  # refuses a misspelt keyword
     kinds = list(dict.fromkeys([kinds] if isinstance(kinds, str) else kinds))
     names = set(kinds)
@@ -76,17 +84,17 @@ def evaluate(
     inputs = open_inputs(taggers, corpus, train, others, tagset, read)
     agreement = inputs.agreement
     test = inputs.test.numbered(agreement)
-    text = raw_text.text_of(inputs.test.source) if raw else None
+    gold = raw_text.read_gold(inputs.test.source, test) if raw else None
 
     # Whatever can be refused comes before the training, which can be long.
     predicted = {} if raw else _predicted(inputs, test)
-    answers = {
-        name: Answers.of_tagger(model.with_tagset(agreement.tagset), test, agreement)
+    answers: dict[str, Answers] = {
+        name: TaggerAnswers(model.with_tagset(agreement.tagset), test, agreement)
         for name, model in taggers.items()
     }
     learnt = inputs.training.numbered(agreement) if inputs.training else None
     notes = list(agreement.notes)
-    warnings = _overlap(test, learnt, folds or 1) if inputs.training or folds else []
+    warnings = _overlap(test, learnt, folds or 1) if inputs.training or folds is not None else []
     if kinds:
         notes += _left_out_of_training(test if learnt is None else learnt)
         trainings = len(kinds) * (folds or 1) * (1 + learning_curve * len(CURVE_SHARES))
@@ -99,7 +107,7 @@ def evaluate(
         corpus=test,
         tagset=agreement.tagset,
         scores=[Scores(name, test, found, seed) for name, found in (answers | predicted).items()],
-        raw={} if text is None else _raw_scores(inputs, test, text, answers),
+        raw={} if gold is None else _raw_scores(inputs, *gold, answers),
         training=inputs.training.flat.name if inputs.training else None,
         folds=folds,
         input_notes=notes,
@@ -113,7 +121,8 @@ def _named(given: Any, taken: set[str]) -> dict[str, Any]:
     if isinstance(given, Mapping):
         pairs = given.items()
     else:
-        items = [given] if isinstance(given, Tagger | str | os.PathLike) else list(given or ())
+        is_one = isinstance(given, str) or not isinstance(given, Iterable)
+        items = [] if given is None else [given] if is_one else list(given)
         for item in items:
             if not isinstance(item, Tagger | str | os.PathLike):
                 raise TypeError(
@@ -152,6 +161,8 @@ def _check_plan(
             raise InputError(
                 f"--{option} is for training. Name a --tagger, with --train CORPUS or --folds K."
             )
+        if value is not None and (kind := KIND_OF_OPTION.get(option)) and kind not in kinds:
+            raise InputError(f"--{option} is an option of --tagger {kind}.")
 
 
 def _predicted(inputs: Inputs, test: FlatCorpus) -> dict[str, Answers]:
@@ -163,9 +174,9 @@ def _predicted(inputs: Inputs, test: FlatCorpus) -> dict[str, Answers]:
 
 
 def _raw_scores(
-    inputs: Inputs, test: FlatCorpus, text: str, answers: Mapping[str, Answers]
+    inputs: Inputs, gold: Segmentation, text: str, answers: Mapping[str, Answers]
 ) -> dict[str, RawScores]:
-    gold, scores = Segmentation.of_corpus(inputs.test.source, test), {}
+    scores = {}
     for name, given in answers.items():
         if given.tagger:
             found = Segmentation.of_tagger(given.tagger, text, inputs.agreement)
@@ -183,8 +194,7 @@ def _left_out_of_training(corpus: FlatCorpus) -> list[str]:
 
 
 def _overlap(test: FlatCorpus, training: FlatCorpus | None, folds: int) -> list[str]:
-    repeated = sum(part.words_repeated_in(rest) for rest, part in splits(test, training, folds))
-    share = repeated / len(test.word_ids)
+    share = share_repeated(test, training, folds)
     warning = (
         f"{share:.0%} of the test corpus's words are in sentences that also stand in the "
         "training corpus, so taggers trained on it score higher than they would on new text."

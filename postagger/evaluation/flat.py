@@ -1,21 +1,21 @@
 """A whole corpus in memory, as ids: eight bytes a word."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
-from postagger.basics.arrays import Array, Ids, Indices, objects, split_rows, starts_of, take_rows
-from postagger.basics.batch import Batch
+from postagger.basics.arrays import Array, Ids, Indices, row_runs, starts_of, take_rows
+from postagger.basics.batch import Batch, Spans
 from postagger.basics.errors import InputError
 from postagger.basics.numbering import Numbering
-from postagger.basics.sentences import TaggedSentence, collector_paused
-from postagger.corpus import Corpus, Sentences, tagged_batches
+from postagger.corpus import Batched, TaggedBatch
+
+_WORDS_AT_ONCE = 1 << 15
 
 
 @dataclass(frozen=True, eq=False)
-class FlatCorpus:
+class FlatCorpus(Batched):
     name: str
     vocabulary: Numbering
     word_ids: Ids  # (words,) into vocabulary
@@ -24,13 +24,11 @@ class FlatCorpus:
     tag_ids: Ids  # (words,) into tags
 
     @classmethod
-    def of(cls, sentences: Sentences, role: str) -> "FlatCorpus":
-        """`role` reads like "the test corpus", and names sentences that came from no file."""
-        name = sentences.name if isinstance(sentences, Corpus) else role
+    def of(cls, batches: Iterable[TaggedBatch], name: str) -> "FlatCorpus":
         vocabulary = Numbering()
         tags: dict[str, int] = {}
         word_ids, tag_ids, lengths = [], [], []
-        for batch, labels, names in tagged_batches(sentences):
+        for batch, labels, names in batches:
             word_ids.append(vocabulary.add(batch.words))
             numbers = [tags.setdefault(tag, len(tags)) for tag in names]
             tag_ids.append(np.array(numbers, np.int32).take(labels))
@@ -44,27 +42,26 @@ class FlatCorpus:
     def __len__(self) -> int:
         return len(self.sentence_starts) - 1
 
-    @cached_property
-    def spellings(self) -> Array:
-        """The strings of the vocabulary."""
-        return objects(self.vocabulary.spans().strings())
+    def runs(self, first: int = 0) -> Iterator[tuple[slice, Batch]]:
+        """The sentences from `first` on, a few at a time, with the places of their words."""
+        for start, end in row_runs(self.sentence_starts[first:], _WORDS_AT_ONCE):
+            starts = self.sentence_starts[first + start : first + end + 1]
+            places = slice(starts[0], starts[-1])
+            yield places, Batch(self._spans(places), starts - starts[0])
 
-    def batch(self) -> Batch:
-        return Batch(
-            self.vocabulary.spans().take(self.word_ids.astype(np.int64)), self.sentence_starts
-        )
+    def batches(self) -> Iterator[TaggedBatch]:
+        """They name only the tags that some word has, as a trainer needs."""
+        is_used = np.bincount(self.tag_ids) > 0
+        tags = [self.tags[tag] for tag in np.flatnonzero(is_used)]
+        labels = np.cumsum(is_used, dtype=np.int32) - 1
+        for places, batch in self.runs():
+            yield TaggedBatch(batch, labels.take(self.tag_ids[places]), tags)
 
     def words(self, start: int, end: int) -> list[str]:
-        return self.vocabulary.spans().take(self.word_ids[start:end].astype(np.int64)).strings()
+        return self._spans(slice(start, end)).strings()
 
     def sentence_of(self, word: int) -> int:
         return int(np.searchsorted(self.sentence_starts, word, side="right")) - 1
-
-    def sentences(self) -> list[TaggedSentence]:
-        with collector_paused():
-            words = split_rows(self.spellings[self.word_ids].tolist(), self.sentence_starts)
-            tags = split_rows(objects(self.tags)[self.tag_ids].tolist(), self.sentence_starts)
-            return list(map(TaggedSentence, words, tags))
 
     def take(self, sentences: Array) -> "FlatCorpus":
         words, starts = take_rows(self.sentence_starts, sentences)
@@ -76,17 +73,11 @@ class FlatCorpus:
         """How many of each sentence's words are marked True."""
         return np.diff(np.searchsorted(np.flatnonzero(marked), self.sentence_starts))
 
-    def word_ids_in(self, other: "FlatCorpus") -> Ids:
-        """Each word's id in the other's vocabulary, or ABSENT."""
-        return other.vocabulary.find(self.vocabulary.spans()).take(self.word_ids)
+    def sentence_keys(self, vocabulary: Numbering) -> Spans:
+        """A string for each sentence, which is the same for the same words of this vocabulary."""
+        ids = vocabulary.find(self.vocabulary.spans()).take(self.word_ids)
+        bounds = self.sentence_starts * ids.itemsize
+        return Spans(ids.view(np.uint8), bounds[:-1], bounds[1:])
 
-    def words_repeated_in(self, other: "FlatCorpus") -> int:
-        """How many words are in sentences that the other corpus has too, word for word."""
-        theirs = set(_row_bytes(other.word_ids, other.sentence_starts))
-        ours = _row_bytes(self.word_ids_in(other), self.sentence_starts)
-        return sum(len(row) for row in ours if row in theirs) // self.word_ids.itemsize
-
-
-def _row_bytes(ids: Ids, starts: Indices) -> list[bytes]:
-    data = ids.tobytes()
-    return [data[start:end] for start, end in pairwise((starts * ids.itemsize).tolist())]
+    def _spans(self, places: slice) -> Spans:
+        return self.vocabulary.spans().take(self.word_ids[places].astype(np.int64))

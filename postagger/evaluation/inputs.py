@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
 from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike
-from postagger.corpus import Corpus, Sentences
+from postagger.corpus import Corpus, Sentences, tagged_batches
 from postagger.evaluation.agreement import Agreement, Inventory
 from postagger.evaluation.flat import FlatCorpus
 from postagger.taggers import Tagger
@@ -27,14 +27,17 @@ class Opened:
 
     @classmethod
     def of(cls, source: Source, role: str, read: Reader, tagset: str | None) -> "Opened":
-        sentences = read(cast(PathLike, source), tagset) if _is_paths(source) else source
-        flat = FlatCorpus.of(cast(Sentences, sentences), role)
-        return cls(cast(Sentences, sentences), flat, Inventory.of_corpus(flat))
+        """`role` reads like "the test corpus", and names sentences that came from no file."""
+        sentences = cast(
+            Sentences, read(cast(PathLike, source), tagset) if _is_paths(source) else source
+        )
+        name = sentences.name if isinstance(sentences, Corpus) else role
+        flat = FlatCorpus.of(tagged_batches(sentences), name)
+        return cls(sentences, flat, Inventory.of_corpus(flat))
 
     def numbered(self, agreement: Agreement) -> FlatCorpus:
         """The corpus with the agreement's tags and numbers."""
-        numbers = agreement.numbers(self.inventory.readings[agreement.tagset])
-        return replace(self.flat, tags=agreement.tags, tag_ids=numbers.take(self.flat.tag_ids))
+        return agreement.numbered(self.flat, self.inventory.readings[agreement.tagset])
 
     @property
     def is_piped(self) -> bool:
@@ -64,8 +67,8 @@ def open_inputs(
     read: Reader,
 ) -> Inputs:
     """CoNLL-U has two columns of tags. With no tagset named, use the one that all can meet in."""
-    roles = {"the test corpus": test, "the training corpus": training}
-    sources = [(role, source) for role, source in roles.items() if source is not None]
+    sources = [("the test corpus", test)]
+    sources += [] if training is None else [("the training corpus", training)]
     sources += predictions.items()
     models = [Inventory.of_tagger(*named) for named in taggers.items()]
 

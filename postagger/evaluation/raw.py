@@ -5,25 +5,26 @@ place; inside a multiword token, whose words have no place of their own, if they
 """
 
 import os
-from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
-from itertools import accumulate, pairwise
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from postagger.basics.arrays import Ids
+from postagger.basics.arrays import Array, Indices, objects, starts_of
 from postagger.basics.errors import InputError
-from postagger.corpus import Corpus, Record, Sentences
+from postagger.corpus import Corpus, Sentences, TaggedBatch
 from postagger.corpus.formats.conllu import Multiword
 from postagger.evaluation.agreement import NO_TAG, Agreement
 from postagger.evaluation.flat import FlatCorpus
 from postagger.evaluation.statistics import ratio
 from postagger.taggers import Tagger
+from postagger.tokenize import tokenize
 
-Span = tuple[int, int]
+# A span of characters is one number, which sorts by its start and then by its end.
+_END_BITS = 32
+_END = (1 << _END_BITS) - 1
 
 
 class Match(NamedTuple):
@@ -45,106 +46,92 @@ class RawScores(NamedTuple):
 class Segmentation(NamedTuple):
     """How someone split a text, and tagged it."""
 
-    name: str
+    corpus: FlatCorpus
+    spellings: Array  # of the vocabulary, without whitespace
     characters: str
-    words: list[str]
-    word_spans: list[Span]  # a word of a multiword token has the token's
-    multiword_spans: list[Span]
-    sentence_spans: list[Span]
-    tag_ids: Ids
+    word_spans: Indices  # a word of a multiword token has the token's
+    multiword_spans: Indices
+    sentence_bounds: Indices  # (sentences + 1,) into characters
 
     @classmethod
     def of_corpus(cls, source: Sentences, flat: FlatCorpus) -> "Segmentation":
-        if isinstance(source, Corpus):
-            sentences = [(record.words, record.multiwords) for record in source.records()]
-            return cls._of(flat.name, sentences, flat.tag_ids)
-        return cls._of(flat.name, [(words, ()) for words, _ in flat.sentences()], flat.tag_ids)
+        parts = source.parts() if isinstance(source, Corpus) else ()
+        return cls._of(flat, (found for part in parts for found in part.notes().multiwords))
 
     @classmethod
     def of_tagger(cls, tagger: Tagger, text: str, agreement: Agreement) -> "Segmentation":
-        found = tagger.tag_text(text)
-        tag_ids = agreement.numbers(token.tag for tokens in found for token in tokens)
-        sentences = [([token.text for token in tokens], ()) for tokens in found]
-        return cls._of("the tokenizer's output", sentences, tag_ids)
+        batch = tokenize(text, tagger.language)
+        tagged = TaggedBatch(batch, tagger.decode(batch).labels, tagger.label_tags())
+        return cls._of(agreement.numbered(FlatCorpus.of([tagged], "the tokenizer's output")), ())
 
     @classmethod
-    def _of(
-        cls, name: str, sentences: Iterable[tuple[Sequence[str], Sequence[Multiword]]], tag_ids: Ids
-    ) -> "Segmentation":
-        written, all_words, word_spans, multiword_spans, lengths = [], [], [], [], []
-        place = 0
-        for words, multiwords in sentences:
-            first = place
-            for token, size, is_multiword in _tokens(words, multiwords):
-                span = (place, place + len(token))
-                written.append(token)
-                word_spans += [span] * size
-                multiword_spans += [span] * is_multiword
-                place = span[1]
-            all_words += [_squeezed(word).lower() for word in words]
-            lengths += [place - first] * bool(words)
-        ends = list(pairwise(accumulate(lengths, initial=0)))
-        return cls(name, "".join(written), all_words, word_spans, multiword_spans, ends, tag_ids)
+    def _of(cls, corpus: FlatCorpus, multiwords: Iterable[Sequence[Multiword]]) -> "Segmentation":
+        spellings = objects(list(map(_squeezed, corpus.vocabulary.spans().strings())))
+        tokens = spellings.take(corpus.word_ids).tolist()
+        firsts, others, done = [], list[int](), 0  # of the words of each multiword token
+        starts = corpus.sentence_starts.tolist()
+        for sentence, found in enumerate(multiwords):
+            for start, end, text in found:
+                first = starts[sentence] + start
+                if max(done, starts[sentence]) <= first < starts[sentence + 1]:
+                    done = max(min(starts[sentence] + end, starts[sentence + 1]), first + 1)
+                    tokens[first:done] = [_squeezed(text)] + [""] * (done - first - 1)
+                    firsts.append(first)
+                    others += range(first + 1, done)
+        bounds = starts_of(np.fromiter(map(len, tokens), np.int64, len(tokens)))
+        spans = _spans(bounds)
+        spans[others] = 0
+        spans, sentence_bounds = np.maximum.accumulate(spans), bounds[corpus.sentence_starts]
+        return cls(corpus, spellings, "".join(tokens), spans, spans[firsts], sentence_bounds)
 
 
 def _squeezed(text: str) -> str:
     return "".join(text.split())
 
 
-def _tokens(
-    words: Sequence[str], multiwords: Sequence[Multiword]
-) -> Iterator[tuple[str, int, bool]]:
-    """Each token as it is written, with its number of words and whether it is a multiword."""
-    starting = {multiword.start: multiword for multiword in multiwords}
-    at = 0
-    while at < len(words):
-        _, end, text = starting.get(at, (at, at + 1, words[at]))
-        size = min(max(end, at + 1), len(words)) - at
-        yield _squeezed(text), size, at in starting
-        at += size
+def _spans(bounds: Indices) -> Indices:
+    return bounds[:-1] << _END_BITS | bounds[1:]
 
 
-def text_of(corpus: Sentences) -> str:
-    """A treebank's text: a space between sentences, and a blank line between paragraphs."""
-    if not isinstance(corpus, Corpus):
+def read_gold(source: Sentences, flat: FlatCorpus) -> tuple[Segmentation, str]:
+    """A treebank's text has a space between sentences, and a blank line between paragraphs."""
+    if not isinstance(source, Corpus):
         raise InputError(
             "Raw text comes from a CoNLL-U file. Give its path, or read_corpus's result."
         )
-    parts, file = [], None
-    for record in corpus.records():
-        parts += ["\n\n" if record.starts_paragraph or record.file != file else " ", _text(record)]
-        file = record.file
-    return "".join(parts[1:])
-
-
-def _text(record: Record) -> str:
-    place = f"{record.file}:{record.line}"
-    if record.text is None:
-        raise InputError(
-            f"{place}: --raw needs each sentence's own text, which CoNLL-U gives in a "
-            "`# text =` line. Add it, or leave out --raw."
-        )
-    tokens = "".join(token for token, _, _ in _tokens(record.words, record.multiwords))
-    if tokens != _squeezed(record.text):
-        raise InputError(
-            f"{place}: the sentence's `# text` does not spell its words. "
-            "Mend it, or leave out --raw."
-        )
-    return record.text
+    parts = [(part.piece.file, part.lines.tolist(), part.notes()) for part in source.parts()]
+    gold = Segmentation._of(flat, (found for *_, notes in parts for found in notes.multiwords))
+    bounds, sentence = gold.sentence_bounds.tolist(), 0
+    written, last_file = [], None
+    for file, lines, notes in parts:
+        for line, text, is_new in zip(lines, notes.texts, notes.start_paragraphs, strict=True):
+            if text is None:
+                raise InputError(
+                    f"{file}:{line}: --raw needs each sentence's own text, which CoNLL-U gives in "
+                    "a `# text =` line. Add it, or leave out --raw."
+                )
+            if _squeezed(text) != gold.characters[bounds[sentence] : bounds[sentence + 1]]:
+                raise InputError(
+                    f"{file}:{line}: the sentence's `# text` does not spell its words. "
+                    "Mend it, or leave out --raw."
+                )
+            written += ["\n\n" if is_new or file != last_file else " ", text]
+            sentence, last_file = sentence + 1, file
+    return gold, "".join(written[1:])
 
 
 def score(gold: Segmentation, found: Segmentation) -> RawScores:
     _check_same_text(gold, found)
-    pairs = np.array(_matching_words(gold, found), np.int64).reshape(-1, 2)
-    due, given = gold.tag_ids[pairs[:, 0]], found.tag_ids[pairs[:, 1]]
-    sentences = set(gold.sentence_spans) & set(found.sentence_spans)
+    gold_words, found_words = _matching_words(gold, found)
+    due, given = gold.corpus.tag_ids[gold_words], found.corpus.tag_ids[found_words]
+    ours, theirs = (_spans(np.unique(side.sentence_bounds)) for side in (gold, found))
     return RawScores(
-        Match.of(len(pairs), len(gold.words), len(found.words)),
-        Match.of(len(sentences), len(gold.sentence_spans), len(found.sentence_spans)),
+        Match.of(len(due), len(gold.word_spans), len(found.word_spans)),
+        Match.of(len(np.intersect1d(ours, theirs)), len(ours), len(theirs)),
         Match.of(
             int(np.sum((due == given) & (due != NO_TAG))),
-            int(np.sum(gold.tag_ids != NO_TAG)),
-            len(found.words) - int(np.sum(due == NO_TAG)),
+            int(np.sum(gold.corpus.tag_ids != NO_TAG)),
+            len(found.word_spans) - int(np.sum(due == NO_TAG)),
         ),
     )
 
@@ -152,42 +139,58 @@ def score(gold: Segmentation, found: Segmentation) -> RawScores:
 def _check_same_text(gold: Segmentation, found: Segmentation) -> None:
     if gold.characters != found.characters:
         place = len(os.path.commonprefix([gold.characters, found.characters]))  # noqa: RUF071
-        sentence = bisect_right([start for start, _ in gold.sentence_spans], place)
+        sentence = gold.sentence_bounds[:-1].searchsorted(place, side="right")
         given, due = (side.characters[max(place - 10, 0) : place + 20] for side in (found, gold))
         raise InputError(
-            f"Sentence {sentence}: spaces aside, {found.name} has {given!r} where {gold.name} has "
-            f"{due!r}. The words may be split in any way, but must spell the same text."
+            f"Sentence {sentence}: spaces aside, {found.corpus.name} has {given!r} where "
+            f"{gold.corpus.name} has {due!r}. The words may be split in any way, but must spell "
+            "the same text."
         )
 
 
-def _matching_words(gold: Segmentation, found: Segmentation) -> list[tuple[int, int]]:
-    """Pairs of a gold word and the found word that is the same."""
-    regions: list[Span] = []
-    for start, end in sorted(gold.multiword_spans + found.multiword_spans):
-        if regions and start < regions[-1][1]:
-            regions[-1] = (regions[-1][0], max(end, regions[-1][1]))
-        else:
-            regions.append((start, end))
-    due, given = (_words_by_place(side.word_spans, regions) for side in (gold, found))
-    pairs: list[tuple[int, int]] = []
-    for place in due.keys() & given.keys():
-        ours, theirs = due[place], given[place]
-        spellings = [gold.words[word] for word in ours], [found.words[word] for word in theirs]
-        if spellings[0] == spellings[1]:
-            pairs += zip(ours, theirs, strict=True)
-            continue
-        for a, b, size in SequenceMatcher(None, *spellings).get_matching_blocks():
-            pairs += zip(ours[a : a + size], theirs[b : b + size], strict=True)
-    return pairs
+def _matching_words(gold: Segmentation, found: Segmentation) -> tuple[Indices, Indices]:
+    """Gold words, and the found words that are the same."""
+    regions = _merged(np.concatenate([[0], gold.multiword_spans, found.multiword_spans]))
+    due, given = (_places(side.word_spans, regions) for side in (gold, found))
+    gold_firsts = np.flatnonzero(np.diff(due, prepend=-1))
+    found_firsts = given.searchsorted(due[gold_firsts])
+    is_shared = given.take(found_firsts, mode="clip") == due[gold_firsts]
+    gold_firsts, found_firsts = gold_firsts[is_shared], found_firsts[is_shared]
+    is_region = np.isin(due[gold_firsts], regions)
 
-
-def _words_by_place(spans: list[Span], regions: list[Span]) -> dict[Span, list[int]]:
-    """Words by the region of multiword tokens that they lie in, or else by their own span."""
-    starts = [start for start, _ in regions]
-    words = defaultdict(list)
-    for word, span in enumerate(spans):
-        region = bisect_right(starts, span[0]) - 1
-        words[regions[region] if region >= 0 and span[1] <= regions[region][1] else span].append(
-            word
+    @cache
+    def alike(ours: tuple[int, ...], theirs: tuple[int, ...]) -> list[tuple[int, int]]:
+        a, b = (
+            [side.spellings[word].lower() for word in words]
+            for side, words in ((gold, ours), (found, theirs))
         )
-    return words
+        blocks = SequenceMatcher(None, a, b).get_matching_blocks()
+        return [(i + step, j + step) for i, j, size in blocks for step in range(size)]
+
+    pairs = []
+    ends = (side.searchsorted(due[gold_firsts[is_region]], side="right") for side in (due, given))
+    columns = (x.tolist() for x in (gold_firsts[is_region], found_firsts[is_region], *ends))
+    for our_first, their_first, our_end, their_end in zip(*columns, strict=True):
+        ours = tuple(gold.corpus.word_ids[our_first:our_end].tolist())
+        theirs = tuple(found.corpus.word_ids[their_first:their_end].tolist())
+        pairs += [(our_first + i, their_first + j) for i, j in alike(ours, theirs)]
+    gold_words, found_words = np.array(pairs, np.int64).reshape(-1, 2).T
+    return (
+        np.append(gold_firsts[~is_region], gold_words),
+        np.append(found_firsts[~is_region], found_words),
+    )
+
+
+def _merged(spans: Indices) -> Indices:
+    """The spans in order, with those that overlap made one."""
+    spans = np.sort(spans)
+    starts, reach = spans >> _END_BITS, np.maximum.accumulate(spans & _END)
+    firsts = np.flatnonzero(starts >= np.append(0, reach[:-1]))
+    merged: Indices = starts[firsts] << _END_BITS | reach[np.append(firsts[1:], len(spans)) - 1]
+    return merged
+
+
+def _places(spans: Indices, regions: Indices) -> Indices:
+    """For each word, the region of multiword tokens that it lies in, or else its own span."""
+    around = regions[regions.searchsorted(spans | _END, side="right") - 1]
+    return np.where(spans & _END <= around & _END, around, spans)

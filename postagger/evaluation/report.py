@@ -64,7 +64,10 @@ class Report:
     input_warnings: list[str]
 
     def __getitem__(self, name: str) -> Scores:
-        return {scores.name: scores for scores in self.scores}[name]
+        named = {scores.name: scores for scores in self.scores}
+        if name not in named:
+            raise KeyError(f"The report has no tagger {name!r}. It has {list(named)}.")
+        return named[name]
 
     @property
     def word_accuracy(self) -> float:
@@ -160,8 +163,13 @@ class Report:
                         weights[scores.name] = tagger.log_probability(words, tags)
         return weights
 
+    def _finish(self) -> None:
+        for scores in self.scores:
+            scores.answers.finish()
+
     def to_dict(self, show: int = 0) -> dict[str, Any]:
         """Everything in the report, as dicts, lists, strings, numbers and None."""
+        self._finish()
         whole: dict[str, Any] = _plain(
             {
                 "corpus": self.corpus.name,
@@ -192,6 +200,7 @@ class Report:
         """Tables for a terminal. `details` adds each tag, the confusion matrix and the errors."""
         from postagger.evaluation.terminal import render
 
+        self._finish()
         return render(self, details, show, width)
 
     def to_html(self) -> str:
@@ -199,6 +208,7 @@ class Report:
         with needs_extra("report"):
             from postagger.evaluation.page import render
 
+        self._finish()
         return render(self)
 
     def save_html(self, path: PathLike) -> None:

@@ -89,9 +89,8 @@ class Scores:
     @cached_property
     def groups(self) -> dict[str, GroupScore]:
         """Known, unknown and ambiguous words. Empty for predictions, whose training is unknown."""
-        if not self.answers.training_tag_counts:
+        if (counts := self.answers.training_tag_counts) is None:
             return {}
-        counts = self.answers.training_tag_counts()
         scores = {}
         for name, group in (
             ("known", counts > 0),
@@ -153,7 +152,7 @@ class Scores:
 
     @property
     def words_per_second(self) -> float | None:
-        return ratio(len(self.corpus.word_ids), self.answers.tagging_seconds or 0)
+        return ratio(self.answers.timed_words, self.answers.timed_seconds)
 
     def errors(self, most: int = 20) -> list[Error]:
         """The commonest confusions, each with the words that it most often befalls."""
@@ -208,6 +207,7 @@ class Scores:
     @cached_property
     def _confidence(self) -> tuple[Floats, Array] | None:
         """The confidence in each word that has a gold tag, and whether the word is right."""
-        if not self.answers.confidence:
+        if (confidence := self.answers.confidence) is None:
             return None
-        return self.answers.confidence()[self._tagged], ~self._wrong[self._tagged]
+        tagged = slice(None) if self._tagged.all() else self._tagged
+        return confidence[tagged], ~self._wrong[tagged]

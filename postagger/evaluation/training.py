@@ -2,17 +2,28 @@
 
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from postagger.basics.arrays import Indices, rows_of, starts_of
 from postagger.basics.errors import InputError
+from postagger.basics.numbering import ABSENT, Numbering
 from postagger.evaluation.agreement import NO_TAG, Agreement
-from postagger.evaluation.answers import Answers, CurvePoint
+from postagger.evaluation.answers import Answers, CurvePoint, TaggerAnswers
 from postagger.evaluation.flat import FlatCorpus
-from postagger.taggers import train
+from postagger.taggers import Tagger, train
 
+KIND_OF_OPTION = {
+    "prior": "simple",
+    "order": "hmm",
+    "lexicalise": "hmm",
+    "epochs": "crf",
+    "init": "crf",
+    "dev": "crf",
+}
 MOST_FOLDS = 1000
 CURVE_SHARES = (1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2)  # together, one more training
 
@@ -22,20 +33,37 @@ class Split(NamedTuple):
     test: FlatCorpus
 
 
-def splits(test: FlatCorpus, training: FlatCorpus | None, folds: int) -> Iterator[Split]:
+def fold_starts(sentences: int, folds: int) -> Indices:
     """Folds are runs of sentences: shuffling would put each document on both sides."""
+    if not 2 <= folds <= min(sentences, MOST_FOLDS):
+        raise InputError(
+            f"Cannot make {folds} folds of {sentences:,} sentences. Choose from 2 to "
+            f"{MOST_FOLDS:,} folds, and no more than there are sentences."
+        )
+    return starts_of(sentences // folds + (np.arange(folds) < sentences % folds))
+
+
+def splits(test: FlatCorpus, training: FlatCorpus | None, folds: int) -> Iterator[Split]:
     if training is not None:
         yield Split(_fully_tagged(training), test)
         return
-    most = min(len(test), MOST_FOLDS)
-    if not 2 <= folds <= most:
-        raise InputError(
-            f"Cannot make {folds} folds of {len(test):,} sentences. Choose from 2 to "
-            f"{MOST_FOLDS:,} folds, and no more than there are sentences."
-        )
-    sentences = np.arange(len(test))
-    for held_out in np.array_split(sentences, folds):
-        yield Split(_fully_tagged(test.take(np.delete(sentences, held_out))), test.take(held_out))
+    for first, last in pairwise(fold_starts(len(test), folds)):
+        rest = test.take(np.r_[:first, last : len(test)])
+        yield Split(_fully_tagged(rest), test.take(np.arange(first, last)))
+
+
+def share_repeated(test: FlatCorpus, training: FlatCorpus | None, folds: int) -> float:
+    """The share of the test words that are in sentences which their tagger is trained on too."""
+    numbering, keys = Numbering(), test.sentence_keys(test.vocabulary)
+    if training is not None:
+        numbering.add(training.sentence_keys(test.vocabulary))
+        is_repeated = numbering.find(keys) != ABSENT
+    else:
+        ids, fold = numbering.add(keys), rows_of(fold_starts(len(test), folds))
+        one_fold = np.empty(len(numbering), np.int64)
+        one_fold[ids] = fold
+        is_repeated = np.isin(ids, ids[one_fold[ids] != fold])
+    return float(np.diff(test.sentence_starts)[is_repeated].sum() / len(test.word_ids))
 
 
 def _fully_tagged(corpus: FlatCorpus) -> FlatCorpus:
@@ -45,7 +73,7 @@ def _fully_tagged(corpus: FlatCorpus) -> FlatCorpus:
         raise InputError(
             f"No sentence of {corpus.name} is left to train on: each needs a tag on every word."
         )
-    return corpus.take(usable)
+    return corpus if len(usable) == len(corpus) else corpus.take(usable)
 
 
 @dataclass(frozen=True)
@@ -62,32 +90,39 @@ class Trainer:
             if not folds:
                 self._load_kernels(split)
             answers = self._answers(split)
-            # Of many folds' models only the first is kept, for showing sentences.
-            folds.append(answers.without_tagger() if folds else answers)
+            if folds:  # only the first fold's model is kept, for showing sentences
+                answers.finish()
+                answers.tagger = None
+            folds.append(answers)
             if learning_curve:
                 smaller = [_tally(part, self._answers(part)) for part in self._smaller(split)]
                 tallies.append([*smaller, _tally(split, answers)])
         answers = Answers.joined(folds) if len(folds) > 1 else folds[0]
         totals = np.sum(tallies, axis=0).tolist() if tallies else []
         points = {round(words / len(folds)): right / tagged for words, right, tagged in totals}
-        return replace(answers, learning_curve=[CurvePoint(*point) for point in points.items()])
+        answers.learning_curve = [CurvePoint(*point) for point in points.items()]
+        return answers
 
     def _load_kernels(self, split: Split) -> None:
         """Keep loading and compiling out of the training time."""
         few = split.training.take(np.arange(min(len(split.training), 3)))
-        briefly: dict[str, Any] = {**self.options, "epochs": 1, "progress": False}
-        train(few.sentences(), self.kind, **briefly)
+        self._train(few, epochs=1, progress=False)
+
+    def _train(self, corpus: FlatCorpus, **changes: Any) -> Tagger:
+        options = self.options | changes
+        own = {x: options[x] for x in options if KIND_OF_OPTION.get(x, self.kind) == self.kind}
+        return train(corpus, self.kind, **own)
 
     def _answers(self, split: Split) -> Answers:
-        sentences = split.training.sentences()
         began = time.perf_counter()
-        tagger = train(sentences, self.kind, **self.options)
+        tagger = self._train(split.training)
         seconds = time.perf_counter() - began
         if self.agreement.tagset == "both":
             tagger = tagger.with_tagset("both")
         self.advance(1)
-        answers = Answers.of_tagger(tagger, split.test, self.agreement)
-        return replace(answers, training_seconds=seconds)
+        answers = TaggerAnswers(tagger, split.test, self.agreement)
+        answers.training_seconds = seconds
+        return answers
 
     def _smaller(self, split: Split) -> Iterator[Split]:
         """The split with random parts of its training corpus, each part inside the next."""

@@ -27,6 +27,11 @@ class Plan(NamedTuple):
 def plan(paths: Sequence[str], output: str, also_read: Iterable[PathLike] = ()) -> Plan:
     """Folders go to a folder, as do files if the output is one or ends in a slash."""
     paths = list(map(resolve, paths))
+    for path in paths:
+        if " " in path and path.endswith((".", "!", "?")) and not os.path.lexists(path):
+            raise InputError(
+                f"{path[:60]!r} is no file. To tag a text, pipe it in: echo TEXT | postagger tag"
+            )
     sources = {path: files_in(path) for path in paths}
     to_folder = output != STANDARD_STREAM and (
         output.endswith(("/", os.sep)) or any(map(_is_folder, [output, *paths]))

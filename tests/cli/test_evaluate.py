@@ -1,5 +1,8 @@
 import json
+import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -74,3 +77,15 @@ def test_bad_input_is_one_line(gold, tmp_path, line, message):
     assert (done.exit_code, done.stdout, done.stderr.count("\n")) == (1, "", 1)
     assert message in done.stderr
     assert not (tmp_path / "out.html").exists()
+
+
+def test_a_second_file_is_not_guessed_at(gold):
+    assert "with --predictions" in run(f"{gold} {gold}").stderr
+
+
+def test_any_script_reaches_a_pipe_of_any_encoding(tmp_path):
+    (tmp_path / "gold").write_text("한/NOUN 글/VERB\n", "utf-8")
+    command = [sys.executable, "-m", "postagger", "evaluate", "gold", "--predictions", "gold"]
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    shown = subprocess.check_output([*command, "--show", "1"], cwd=tmp_path, env=environment)
+    assert "한" in shown.decode()

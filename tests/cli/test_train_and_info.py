@@ -1,3 +1,5 @@
+import contextlib
+
 import click
 import pytest
 from click.testing import CliRunner
@@ -68,3 +70,17 @@ def test_every_help_has_an_example():
 
     for path in commands(cli, []):
         assert "Example" in run(*path, "--help").stdout, path
+
+
+@pytest.mark.parametrize("name", ["-", "english"])
+def test_a_model_is_not_saved_under_a_name_that_means_another_thing(samples, tmp_path, name):
+    with contextlib.chdir(tmp_path):
+        result = run("train", samples / "sample.conllu", "--tagger", "simple", "-o", name)
+    assert (result.exit_code, list(tmp_path.iterdir())) == (2, [])
+
+
+def test_a_bad_dev_corpus_does_not_cost_the_model(samples, tmp_path):
+    (tmp_path / "dev").write_text("Der/ART Hund/NN bellt/VVFIN ./$.\n")
+    options = ["--tagger", "simple", "--dev", tmp_path / "dev", "-o", tmp_path / "my.model"]
+    assert "tagsets differ" in run("train", samples / "sample.conllu", *options).stderr
+    assert postagger.load(tmp_path / "my.model").kind == "simple"

@@ -3,6 +3,7 @@ import pytest
 
 import postagger
 from postagger.basics.errors import InputError
+from postagger.evaluation import flat
 
 
 @pytest.fixture(scope="module")
@@ -11,11 +12,12 @@ def corpus(sample):
 
 
 def test_training_takes_the_trainers_options(corpus):
-    options = {"order": 1, "lexicalise": 0, "prior": "uniform"}
+    own = {"simple": {"prior": "uniform"}, "hmm": {"order": 1, "lexicalise": 0}}
+    options = own["simple"] | own["hmm"]
     train, test = corpus[::2], corpus[1::2]
     report = postagger.evaluate(None, test, train=train, kinds=["simple", "hmm"], **options)
     for kind in ("simple", "hmm"):
-        tagger = postagger.train(train, kind, **options)
+        tagger = postagger.train(train, kind, **own[kind])
         assert report[kind].confusion == postagger.evaluate(tagger, test).scores[0].confusion
         assert report[kind].training_seconds > 0 < report[kind].words_per_second
     assert report.warnings == []
@@ -90,6 +92,7 @@ def test_predictions_must_have_the_same_words(slash, given, message):
         ({"tagger": "english-hmm", "folds": 2}, "--folds is for training"),
         ({"kinds": ["hmm"], "folds": 2, "train": "x"}, "Leave out it or --train"),
         ({"kinds": ["hmm"], "folds": 2, "raw": True}, "--raw needs one tagger"),
+        ({"kinds": ["hmm"], "folds": 2, "epochs": 1}, "--epochs is an option of --tagger crf"),
         ({"kinds": ["hmm"], "folds": 4}, "Cannot make 4 folds of 3 sentences"),
     ],
 )
@@ -101,3 +104,25 @@ def test_plans_that_cannot_be_followed(corpus, options, message):
 def test_a_misspelt_keyword_is_a_type_error(hmm, corpus):
     with pytest.raises(TypeError, match="tagest"):
         postagger.evaluate(hmm, corpus, tagest="xpos")
+
+
+def test_predictions_may_be_typeset_otherwise(slash):
+    given = slash("cafe\u0301/NOUN ’s/PART")
+    report = postagger.evaluate(None, slash("café/NOUN 's/AUX"), predictions={"x": given})
+    assert report.word_accuracy == 0.5
+
+
+def test_figures_are_the_same_in_whatever_order_they_are_asked_for(hmm, corpus, monkeypatch):
+    whole = postagger.evaluate(hmm, corpus).scores[0]
+    expected = (whole.confusion, whole.calibration)
+    monkeypatch.setattr(flat, "_WORDS_AT_ONCE", 50)  # so that most is tagged only when asked for
+    tags_first, confidence_first = (postagger.evaluate(hmm, corpus).scores[0] for _ in range(2))
+    assert (tags_first.confusion, tags_first.calibration) == expected
+    assert (confidence_first.calibration, confidence_first.confusion) == expected[::-1]
+
+
+def test_swapped_arguments(hmm, corpus):
+    with pytest.raises(TypeError, match="the tagger first"):
+        postagger.evaluate(corpus, hmm)
+    with pytest.raises(TypeError, match="not a builtin_function"):
+        postagger.evaluate(len, corpus)

@@ -8,9 +8,14 @@ import pytest
 
 import postagger
 from postagger.basics.errors import InputError
-from postagger.evaluation.raw import text_of
+from postagger.evaluation.flat import FlatCorpus
+from postagger.evaluation.raw import read_gold
 
 UDEVAL = Path(sys.executable).with_name("udeval")
+
+
+def text_of(corpus):
+    return read_gold(corpus, FlatCorpus.of(corpus.batches(), "gold"))[1]
 
 
 def with_a_tree(source, target):
