@@ -77,3 +77,10 @@ def grown(array: Array, size: int) -> Array:
     larger = np.empty((max(size, 2 * len(array)), *array.shape[1:]), array.dtype)
     larger[: len(array)] = array
     return larger
+
+
+def appended(array: Array, filled: int, rows: Array) -> Array:
+    """The array, grown if need be, with these rows after its first `filled`."""
+    array = grown(array, filled + len(rows))
+    array[filled : filled + len(rows)] = rows
+    return array

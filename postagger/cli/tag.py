@@ -15,7 +15,7 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from mallopt(3)
 def _return_freed_memory() -> None:
     """Left alone, glibc comes to keep freed blocks of up to 32 MB, and a long run keeps growing."""
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        mallopt(_M_MMAP_THRESHOLD, 1 << 20)
+        mallopt(_M_MMAP_THRESHOLD, 4 << 20)
         mallopt(_M_TRIM_THRESHOLD, 16 << 20)
 
 
@@ -81,6 +81,7 @@ def command(
       postagger tag letters/ -o tagged/ --to jsonl --confidence
     """
     _return_freed_memory()
+    sys.setswitchinterval(0.0005)  # or a job waits 5 ms after each kernel while another runs Python
     # Searching numba's modules for garbage, now and at exit, would add a quarter to a short run.
     with collector_paused():
         from postagger.corpus import read_lexicon

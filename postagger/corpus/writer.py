@@ -2,11 +2,14 @@
 
 import codecs
 import gzip
+import os
 import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
@@ -97,10 +100,17 @@ def open_output(path: PathLike) -> Iterator[Write]:
         return
     with atomic_write(path) as file:
         if not is_gzip(str(path)):
-            yield file.write
+            yield partial(_write_through, file) if Path(file.name).is_file() else file.write
             return
         with gzip.GzipFile("", "wb", _GZIP_LEVEL, file, mtime=0) as compressed:
             yield compressed.write
+
+
+def _write_through(file: BinaryIO, data: bytes) -> None:
+    """Linux then starts to store the data, so the final flush does not wait for all of it."""
+    file.write(data)
+    if sys.platform == "linux":
+        os.posix_fadvise(file.fileno(), file.tell() - len(data), len(data), os.POSIX_FADV_DONTNEED)
 
 
 def _write_standard_output(data: bytes) -> None:

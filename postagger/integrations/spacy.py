@@ -24,6 +24,7 @@ from postagger.taggers import Tagger, load
 
 CONFIDENCE = "tag_confidence"  # the token extension
 _MODEL_FILE = "model"
+_DOCS_AT_ONCE = 128  # more would live long enough to set off full garbage collections
 
 Lexicon = Mapping[str, Sequence[str]]
 
@@ -72,7 +73,7 @@ class TaggerComponent(Pipe):  # type: ignore[misc]
         return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        for docs in minibatch(stream, batch_size):
+        for docs in minibatch(stream, min(batch_size, _DOCS_AT_ONCE)):
             try:
                 self.set_annotations(docs, self.predict(docs))
             except Exception as error:

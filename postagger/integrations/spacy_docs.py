@@ -9,8 +9,10 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from postagger.basics import tagsets
-from postagger.basics.arrays import Array, Indices, objects, starts_of
-from postagger.basics.batch import Batch, Spans
+from postagger.basics.arrays import Array, Bytes, Indices, appended, starts_of
+from postagger.basics.batch import Batch, Spans, from_utf8
+from postagger.basics.numbering import Numbering
+from postagger.corpus.render import joined, picked
 from postagger.taggers import Tagger
 from postagger.tokenize import tokenize
 
@@ -39,7 +41,8 @@ _PENN_FEATURES = {
     "FW": "Foreign=Yes",
 }
 _READ = [attrs.ORTH, attrs.SPACY, attrs.SENT_START]
-_GAPS = objects(["", " ", "\n\n"])  # after a token, by length; a blank line parts Docs
+_MOST_STRINGS, _MOST_BYTES = 120_000, 4 << 20  # that are remembered
+_GAPS = ("", " ", "\n\n")  # after a token, by length; a blank line parts Docs
 
 
 class Attributes(NamedTuple):
@@ -69,24 +72,62 @@ class DocBatch(NamedTuple):
     doc_starts: Indices  # (docs + 1,) into all the tokens
 
 
+class _Strings:
+    """spaCy's strings as UTF-8, by their hashes. For one thread at a time.
+
+    Asking spaCy for the text of every token would take longer than tagging it.
+    """
+
+    def __init__(self) -> None:
+        self.hashes = Numbering()
+        self.data: Bytes = np.empty(0, np.uint8)
+        self._starts: Indices = np.zeros(1, np.int64)  # (strings + 1,) into data
+        self._is_space: Array = np.empty(0, np.bool_)
+
+    def look_up(self, hashes: Array, vocab: Vocab) -> tuple[Spans, Array]:
+        """The strings, and whether each is whitespace."""
+        known, bounds = len(self.hashes), np.arange(0, 8 * len(hashes) + 1, 8)
+        ids = self.hashes.add(Spans(hashes.copy().view(np.uint8), bounds[:-1], bounds[1:]))
+        if (count := len(self.hashes)) > known:
+            new = self.hashes.spans().data[8 * known : 8 * count].view(np.uint64)
+            texts = list(map(vocab.strings.__getitem__, new.tolist()))
+            (data, _, ends), filled = Spans.of(texts), self._starts[known]
+            self.data = appended(self.data, filled, np.append(data, np.uint8(0)))
+            self._starts = appended(self._starts, known + 1, filled + ends + 1)
+            self._is_space = appended(self._is_space, known, np.array([t.isspace() for t in texts]))
+        return Spans(self.data, self._starts[ids], self._starts[ids + 1] - 1), self._is_space[ids]
+
+
+# A hash stands for the same string in every vocabulary. Lent as `taggers/decoder.py` lends caches.
+_idle: list[_Strings] = []
+
+
+def _texts_of(hashes: Array, vocab: Vocab) -> tuple[Spans, Array]:
+    try:
+        strings = _idle.pop()
+    except IndexError:
+        strings = _Strings()
+    found = strings.look_up(hashes, vocab)
+    if len(strings.hashes) < _MOST_STRINGS and len(strings.data) < _MOST_BYTES:
+        _idle.append(strings)
+    return found
+
+
 def read_docs(docs: list[Doc]) -> DocBatch:
     """The Docs' own tokens, and their own sentence boundaries wherever those are set."""
     doc_starts = starts_of(list(map(len, docs)))
     orths, spaces, marks = np.concatenate([doc.to_array(_READ) for doc in docs]).T
-    distinct, kinds = np.unique(orths, return_inverse=True)
-    texts = list(map(docs[0].vocab.strings.__getitem__, distinct.tolist()))
-    sizes = np.fromiter(map(len, map(str.encode, texts)), np.int64)[kinds]
-    visible = (~np.fromiter(map(str.isspace, texts), np.bool))[kinds].nonzero()[0]
+    texts, is_space = _texts_of(orths, docs[0].vocab)
+    visible = (~is_space).nonzero()[0]
 
     # Doc.text is slower than tagging, so the text is put together here.
     gaps = spaces.astype(np.int64)
-    gaps[doc_starts[1:][np.diff(doc_starts) > 0] - 1] = 2
-    pieces = np.empty(2 * len(orths), object)
-    pieces[::2], pieces[1::2] = objects(texts)[kinds], _GAPS[gaps]
+    gaps[doc_starts[1:][doc_starts[1:] > doc_starts[:-1]] - 1] = 2
+    text = joined(texts, picked(_GAPS, gaps))
     # For the tagger's purposes, the English rules find the sentences of other languages too.
-    ours = tokenize("".join(pieces.tolist()))
-    starts = starts_of(sizes + gaps)[visible]
-    words = Spans(ours.words.data, starts, starts + sizes[visible])
+    ours = tokenize(from_utf8(text.data))
+    starts = text.starts[visible]
+    words = Spans(text.data, starts, (text.ends - gaps)[visible])
 
     marks = marks.view(np.int64)  # 1 starts a sentence, -1 does not, 0 is not set
     is_first = np.zeros(len(visible) + 1, bool)

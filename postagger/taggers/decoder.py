@@ -11,9 +11,9 @@ from postagger.lattice import sparse
 from postagger.lattice.sparse import Lattice
 from postagger.taggers.model import Model
 from postagger.taggers.pins import Lexicon, Pins
-from postagger.taggers.word_cache import WordCache, pinned_lattice
+from postagger.taggers.word_cache import WordCache, capacity, pinned_lattice
 
-_WORDS_AT_ONCE = 1 << 15  # bounds the lattice, and fits a cache of words
+_WORDS_AT_ONCE = 1 << 17  # bounds the lattice
 # A label that is not among its word's candidates keeps a billionth of its probability. So every
 # labelling has a finite score, and searching the candidates alone finds the model's best.
 _LOG_TRACE = float(np.log(1e-9))
@@ -29,17 +29,18 @@ class Decoder:
 
     def __init__(self, model: Model, lexicon: Lexicon) -> None:
         self.model, self.lexicon = model, lexicon
+        self._words_at_once = min(_WORDS_AT_ONCE, capacity(model))
         self._idle: list[WordCache] = []
 
     def decode(self, batch: Batch, tag_of_label: Ids | None) -> Decoded:
         """The best labels; with `tag_of_label`, also the probability of the tags they read as."""
         if len(batch.markup):
             return self._decode_around_markup(batch, tag_of_label)
-        if len(batch.words.starts) <= _WORDS_AT_ONCE:
+        if len(batch.words.starts) <= self._words_at_once:
             return self._decode_run(batch, tag_of_label)
         runs = [
             self._decode_run(batch.sentences(first, last), tag_of_label)
-            for first, last in row_runs(batch.sentence_starts, _WORDS_AT_ONCE)
+            for first, last in row_runs(batch.sentence_starts, self._words_at_once)
         ]
         confidences = [run.confidence for run in runs if run.confidence is not None]
         labels = np.concatenate([run.labels for run in runs])

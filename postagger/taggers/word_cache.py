@@ -19,11 +19,16 @@ _MOST_LETTERS = 8 << 20
 _OVERHEAD_BYTES = 300  # for each word, in the hash table and arrays that have room to grow
 
 
+def capacity(model: Model) -> int:
+    """How many words a cache holds."""
+    return MOST_BYTES // (model.row_bytes + _OVERHEAD_BYTES)
+
+
 class WordCache:
     """The words met so far, analysed; when full, it starts afresh. For one thread at a time."""
 
     def __init__(self, model: Model, lexicon: Lexicon) -> None:
-        self._lexicon, self._capacity = lexicon, MOST_BYTES // (model.row_bytes + _OVERHEAD_BYTES)
+        self._lexicon, self._capacity = lexicon, capacity(model)
         # All the room is taken at once: it costs nothing until it is used, and copying it would.
         self._numbering, self._analysed = Numbering(), _Analysed(model, self._capacity)
         self.is_overfull = False  # by a single batch: it should not be kept
@@ -54,10 +59,10 @@ def pinned_lattice(model: Model, batch: Batch, pins: Pins) -> Lattice:
 class _Analysed:
     """Each word's candidates, and the model's row for it."""
 
-    def __init__(self, model: Model, capacity: int) -> None:
+    def __init__(self, model: Model, room: int) -> None:
         self._model, self.count = model, 0
-        self._rows = np.empty((capacity, model.row_bytes), np.int8)
-        self._starts: Indices = np.zeros(capacity + 1, np.int64)  # into states and scores
+        self._rows = np.empty((room, model.row_bytes), np.int8)
+        self._starts: Indices = np.zeros(room + 1, np.int64)  # into states and scores
         self._states: Ids = np.empty(0, np.int32)
         self._scores: Floats32 = np.empty(0, np.float32)
 

@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from postagger.basics.arrays import Bytes, Ids, Indices, grown
+from postagger.basics.arrays import Bytes, Ids, Indices, appended
 from postagger.basics.batch import Spans, to_utf8
 from postagger.basics.jit import kernel
 from postagger.basics.numbering import Numbering
@@ -74,14 +74,10 @@ class EnglishSplitter:
                 traits += its_traits
                 bounds.append(len(ends))
             starts = self._shape_starts[known] + bounds
-            self._shape_starts = grown(self._shape_starts, len(self._shapes) + 1)
-            self._shape_starts[known : len(self._shapes) + 1] = starts
-            self._tokens = grown(self._tokens, starts[-1])
-            added = self._tokens[starts[0] : starts[-1]]
-            added[:, _END], added[:, _TRAITS] = ends, traits
-        self._chunk_rows = grown(self._chunk_rows, len(self._chunks))
-        rows = self._chunk_rows[first_chunk : len(self._chunks)]
-        rows[:, 0], rows[:, 1] = self._shape_starts[shapes], self._shape_starts[shapes + 1]
+            self._shape_starts = appended(self._shape_starts, known, starts)
+            self._tokens = appended(self._tokens, starts[0], np.array([ends, traits]).T)
+        rows = self._shape_starts.take((shapes, shapes + 1)).T
+        self._chunk_rows = appended(self._chunk_rows, first_chunk, rows)
 
 
 def shapes_of(chunks: Spans) -> Spans:

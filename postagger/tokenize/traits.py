@@ -63,6 +63,7 @@ def _look(token: str) -> str:
     )
 
 
+@lru_cache(maxsize=1 << 12)
 def _hashes(form: str, kind: str) -> int:
     form_hash, kind_hash = (
         crc32(name.encode("utf-8", "replace")) & trait.HASH_MASK | 1 for name in (form, kind)
