@@ -53,7 +53,11 @@ def _return_freed_memory() -> None:
 @click.option("--confidence", is_flag=True, help="Add each tag's probability.")
 @click.option("--lexicon", metavar="FILE", help="Pin words to tags: a word and its tags a line.")
 @click.option(
-    "-j", "--jobs", type=click.IntRange(min=1), help="How many threads. [default: all cores]"
+    "-j",
+    "--jobs",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="How many threads. [default: all cores]",
 )
 @options.encoding
 @click.option(

@@ -151,7 +151,7 @@ def _holding(strings: Spans, characters: str) -> Indices:
 def _join(
     source: Bytes, starts: Indices, ends: Indices, output: Bytes, row_starts: Indices
 ) -> None:
-    """`starts` and `ends` are (columns, rows). What is copied past a string's end is overwritten."""
+    """`starts` and `ends` are (columns, rows). Bytes copied past an end are overwritten."""
     filled = 0
     for row in range(starts.shape[1]):
         for column in range(len(starts)):

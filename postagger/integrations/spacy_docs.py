@@ -10,11 +10,11 @@ from spacy.vocab import Vocab
 
 from postagger.basics import tagsets
 from postagger.basics.arrays import Array, Bytes, Indices, appended, starts_of
-from postagger.basics.batch import Batch, Spans, from_utf8
+from postagger.basics.batch import Batch, Spans
 from postagger.basics.numbering import Numbering
 from postagger.corpus.render import joined, picked
 from postagger.taggers import Tagger
-from postagger.tokenize import tokenize
+from postagger.tokenize import borrowed_tokenizer
 
 # What each Penn tag says of a word, as UD features. spaCy's rule lemmatizer reads these.
 _PENN_FEATURES = {
@@ -125,7 +125,8 @@ def read_docs(docs: list[Doc]) -> DocBatch:
     gaps[doc_starts[1:][doc_starts[1:] > doc_starts[:-1]] - 1] = 2
     text = joined(texts, picked(_GAPS, gaps))
     # For the tagger's purposes, the English rules find the sentences of other languages too.
-    ours = tokenize(from_utf8(text.data))
+    with borrowed_tokenizer("en") as tokenizer:
+        ours = tokenizer.split(text.data)
     starts = text.starts[visible]
     words = Spans(text.data, starts, (text.ends - gaps)[visible])
 

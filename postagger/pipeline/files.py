@@ -23,7 +23,7 @@ from postagger.corpus.writer import format_of, open_output
 from postagger.pipeline.jobs import Stream, job_count, threads
 from postagger.pipeline.plan import Plan, Route, plan, size_of
 from postagger.pipeline.steps import Pipeline
-from postagger.taggers import Tagger, load
+from postagger.taggers import Tagger, as_tagger
 
 _SMALL_FILE = 8 * READ_SIZE  # too few pieces to keep several jobs busy
 _FILES_AT_ONCE = 1024  # bounds the work that waits in the pool
@@ -32,7 +32,7 @@ _FILES_AT_ONCE = 1024  # bounds the work that waits in the pool
 def tag_files(
     paths: Paths,
     output: PathLike = STANDARD_STREAM,
-    tagger: Tagger | None = None,
+    tagger: Tagger | PathLike | None = None,
     *,
     source_format: str | None = None,
     target_format: str | None = None,
@@ -43,7 +43,7 @@ def tag_files(
 ) -> None:
     """Tag files, folders and .gz files, as `postagger tag` does; "-" is standard input or output.
 
-    tagger: by default, the bundled English one.
+    tagger: a tagger, or a model's name or file; by default `english`.
     source_format: by default `text`, unless the file is evidently a corpus.
     target_format: by default the one that the output's name ends in; else CoNLL-U for CoNLL-U,
         and `slash` for the rest.
@@ -53,7 +53,7 @@ def tag_files(
     has a line for each.
     """
     planned = plan(path_list(paths), os.fspath(output))
-    pipeline = Pipeline(tagger or load(), source_format, target_format, confidence, encoding)
+    pipeline = Pipeline(as_tagger(tagger), source_format, target_format, confidence, encoding)
     run(pipeline, planned, jobs, progress=progress)
 
 

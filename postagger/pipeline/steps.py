@@ -1,9 +1,9 @@
 """What happens to an input: it is cut into pieces, and each is split, tagged and written out."""
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,7 +30,7 @@ from postagger.corpus.table import Block
 from postagger.corpus.writer import render
 from postagger.pipeline.plan import size_of
 from postagger.taggers import Tagger
-from postagger.tokenize import Tokenizer, character_offsets
+from postagger.tokenize import borrowed_tokenizer, character_offsets
 
 UNTAGGED_FORMATS = ("text", "lines", "tokens")
 
@@ -70,9 +70,6 @@ class Pipeline:
     confidence: bool = False
     encoding: str = "utf-8"
     coloured: bool = False
-    # Idle tokenizers. Those that only look for cuts stay apart, so that their caches stay small.
-    _splitters: list[Tokenizer] = field(default_factory=list, repr=False, compare=False)
-    _cutters: list[Tokenizer] = field(default_factory=list, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         check_encoding(self.encoding)
@@ -80,9 +77,6 @@ class Pipeline:
             check_format(self.source_format, UNTAGGED_FORMATS + FORMATS)
         if self.target_format is not None:
             check_format(self.target_format)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(replace(self, _splitters=[], _cutters=[]))
 
     def open(self, path: str, advance: Advance) -> Input:
         """Start to read a file, or standard input."""
@@ -99,7 +93,7 @@ class Pipeline:
             return Input(pieces, source, target, parser.parse)
 
         def cut_point(text: bytearray) -> int:
-            with self._lent(self._cutters) as tokenizer:
+            with borrowed_tokenizer(self._language, "cut") as tokenizer:
                 return tokenizer.cut_point(np.frombuffer(text, np.uint8), source)
 
         return Input(cut_into_pieces(parts, name, cut_point, is_pipe), source, target, None)
@@ -144,7 +138,7 @@ class Pipeline:
         return TaggedPiece(Position(int(sentences), int(characters)), render_at)
 
     def _split(self, piece: Piece, mode: str) -> Batch:
-        with self._lent(self._splitters) as tokenizer:
+        with borrowed_tokenizer(self._language) as tokenizer:
             try:
                 return tokenizer.split(piece.data, mode)
             except InputError as error:
@@ -159,12 +153,7 @@ class Pipeline:
             tagger.label_tags(own) if own in tagger.tagsets else None,
         )
 
-    @contextmanager
-    def _lent(self, idle: list[Tokenizer]) -> Iterator[Tokenizer]:
-        try:
-            tokenizer = idle.pop()
-        except IndexError:
-            # Splitting at whitespace is the same in any language, and English needs no spaCy.
-            tokenizer = Tokenizer("en" if self.source_format == "tokens" else self.tagger.language)
-        yield tokenizer
-        idle.append(tokenizer)  # not after an error, which may have left its cache half updated
+    @property
+    def _language(self) -> str:
+        """Splitting at whitespace is the same in any language, and English needs no spaCy."""
+        return "en" if self.source_format == "tokens" else self.tagger.language

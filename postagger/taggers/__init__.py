@@ -3,7 +3,17 @@
 from postagger.taggers.counts import Counts
 from postagger.taggers.decoder import Decoded
 from postagger.taggers.description import describe
-from postagger.taggers.tagger import BUNDLED, Tagger, load, model_path
+from postagger.taggers.tagger import BUNDLED, Tagger, as_tagger, load, model_path
 from postagger.taggers.training import train
 
-__all__ = ["BUNDLED", "Counts", "Decoded", "Tagger", "describe", "load", "model_path", "train"]
+__all__ = [
+    "BUNDLED",
+    "Counts",
+    "Decoded",
+    "Tagger",
+    "as_tagger",
+    "describe",
+    "load",
+    "model_path",
+    "train",
+]

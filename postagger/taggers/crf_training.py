@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -13,11 +13,8 @@ from postagger.basics.modelfile import ModelFile
 from postagger.taggers.counts import Counts
 from postagger.taggers.crf.model import CrfModel, tempered
 from postagger.taggers.crf.trainer import Examples, Settings, fit
-from postagger.taggers.decoder import Decoder
-from postagger.taggers.labels import Labels
-from postagger.taggers.pins import Lexicon
+from postagger.taggers.decoder import best_among
 from postagger.taggers.tagger import Tagger
-from postagger.taggers.vocabulary import Vocabulary
 
 _TEMPERATURES = np.geomspace(0.7, 2.0, 22)
 _FEWEST_WORDS_TO_CALIBRATE = 1000
@@ -42,13 +39,14 @@ def train_crf(
         settings = replace(settings, epochs=epochs)
     vocabulary = counts.emissions
     if init is not None:
-        known = Vocabulary.read(init.file, len(init.file.fields["labels"]))
-        model = CrfModel(init.file, known, len(init.file.fields["labels"]))
-        names, labels = _as_labels_of(init, model, counts, tagset)
-        start = model.network().with_labels(len(names))
+        names, labels = _as_labels_of(init, counts, tagset)
+        start = cast(CrfModel, init.model).network().with_labels(len(names))
         settings = replace(settings, shape=start.shape)
-        vocabulary = known + replace(counts, tags=names, tag_ids=labels).emissions
+        vocabulary = init.vocabulary + replace(counts, tags=names, tag_ids=labels).emissions
         fields = _continued_fields(init.file.fields, fields) | {"labels": names}
+
+    if dev is not None and tagset == "xpos":  # which any tags may be
+        _check_dev(dev, init.with_tagset(tagset).tags + counts.tags if init else counts.tags)
 
     shares = np.ones((len(labels), 1), np.float32)
     examples = Examples(counts.word_ids, counts.sentence_starts, labels[:, None], shares)
@@ -84,7 +82,7 @@ def best_tagger(
     best, best_accuracy = {}, -1.0
     for epoch, snapshot in enumerate(snapshots, 1):
         arrays = snapshot()
-        accuracy = float(_judge(tagger_with(arrays), dev, tagset)[0].mean())
+        accuracy = float(_judge(tagger_with(arrays), dev, tagset, False)[0].mean())
         _log.info("Epoch %d: %.2f%% of the dev words right", epoch, 100 * accuracy)
         if accuracy >= best_accuracy:
             best, best_accuracy = arrays, accuracy
@@ -92,36 +90,45 @@ def best_tagger(
         return tagger_with(best)
 
     def surprise(temperature: float) -> float:
-        right, confidence = _judge(tagger_with(tempered(best, temperature)), dev, tagset)
+        right, confidence = _judge(tagger_with(tempered(best, temperature)), dev, tagset, True)
+        assert confidence is not None
         return float(-np.log(np.where(right, confidence, 1 - confidence) + 1e-4).mean())
 
     return tagger_with(tempered(best, min(_TEMPERATURES, key=surprise)))
 
 
-def _judge(tagger: Tagger, dev: Counts, tagset: str) -> tuple[Array, Floats]:
+def _check_dev(dev: Counts, tags: list[str]) -> None:
+    known = np.isin(np.char.upper(dev.tags), np.char.upper(tags))
+    if known[dev.tag_ids].mean() < 0.5:
+        raise InputError(
+            f"Most words of the dev corpus have tags ({' '.join(np.array(dev.tags)[~known][:8])}) "
+            f"that the training corpus lacks ({' '.join(tags[:8])}). Give both in one tagset."
+        )
+
+
+def _judge(
+    tagger: Tagger, dev: Counts, tagset: str, with_confidence: bool
+) -> tuple[Array, Floats | None]:
     """Whether each word's tag is right, and the tagger's confidence in it."""
     tagger = tagger.with_tagset(tagset)
-    labels, confidence = tagger.decode(dev.batch(), confidence=True)
-    assert confidence is not None
+    labels, confidence = tagger.decode(dev.batch(), with_confidence)
     found, gold = (np.char.upper(tags) for tags in (tagger.label_tags(), dev.tags))
     return (found[:, None] == gold)[labels, dev.tag_ids], confidence
 
 
-def _as_labels_of(
-    init: Tagger, model: CrfModel, counts: Counts, tagset: str
-) -> tuple[list[str], Ids]:
+def _as_labels_of(init: Tagger, counts: Counts, tagset: str) -> tuple[list[str], Ids]:
     """The model's labels, with any that the corpus adds, and each of the corpus's words' label."""
-    known = Labels(list(init.file.fields["labels"]), init.file.fields["tagset"])
+    known = init.labels
     if known.choose(tagset) == known.tagset:
         names = known.names + sorted(set(counts.tags) - set(known.names))
         return names, np.array([names.index(tag) for tag in counts.tags], np.int32)[counts.tag_ids]
     # The corpus has only half of each pair: the model's best reading supplies the other half.
     pins = known.pins(counts.tags, tagset)
-    decoder, batch, labels = Decoder(model, Lexicon({}, len(known.names))), counts.batch(), []
+    batch, labels = counts.batch(), []
     for first, last in row_runs(batch.sentence_starts, 4096):
         tags = counts.tag_ids[batch.sentence_starts[first] : batch.sentence_starts[last]]
         allowed = pins._replace(entries=pins.entries[tags])
-        labels.append(decoder.best_among(batch.sentences(first, last), allowed))
+        labels.append(best_among(init.model, batch.sentences(first, last), allowed))
     return known.names, np.concatenate(labels)
 
 

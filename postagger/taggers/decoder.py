@@ -65,13 +65,6 @@ class Decoder:
         _add_to_others(usual.word_starts, usual.states, *given[1:], _LOG_TRACE)
         return sparse.log_totals(given, self.model.chain).item() - self._log_normaliser(usual)
 
-    def best_among(self, batch: Batch, allowed: Pins) -> Ids:
-        """The best labels, when each word must have one of its allowed ones."""
-        return self._best_labels(pinned_lattice(self.model, batch, allowed))
-
-    def _best_labels(self, lattice: Lattice) -> Ids:
-        return sparse.best_answers(lattice, self.model.chain, self.model.state_labels)
-
     def _log_normaliser(self, lattice: Lattice) -> float:
         conditional = self.model.conditional
         return sparse.log_totals(lattice, self.model.chain).item() if conditional else 0.0
@@ -89,7 +82,7 @@ class Decoder:
 
     def _decode_run(self, batch: Batch, tag_of_label: Ids | None) -> Decoded:
         lattice = self._lattice(batch)
-        labels = self._best_labels(lattice)
+        labels = sparse.best_answers(lattice, self.model.chain, self.model.state_labels)
         if tag_of_label is None:
             return Decoded(labels, None)
         shares, confidence = sparse.marginals(lattice, self.model.chain), np.zeros(len(labels))
@@ -107,6 +100,12 @@ class Decoder:
         places = np.empty_like(order)
         places[order] = np.arange(len(order))
         return Decoded(labels[places], None if confidence is None else confidence[places])
+
+
+def best_among(model: Model, batch: Batch, allowed: Pins) -> Ids:
+    """The best labels, when each word must have one of its allowed ones."""
+    lattice = pinned_lattice(model, batch, allowed)
+    return sparse.best_answers(lattice, model.chain, model.state_labels)
 
 
 @kernel

@@ -47,12 +47,13 @@ class Tagger:
             names = list(file.fields["labels"])
             if not 0 < len(names) <= MOST_TAGS or {type(name) for name in names} != {str}:
                 raise ValueError("its tags are not a list of names")
-            self._labels = Labels(names, file.fields["tagset"])
+            self.labels = Labels(names, file.fields["tagset"])
             self._language = str(file.fields["language"])
-            self._vocabulary = Vocabulary.read(file, len(names))
-            self._decoder = self._decoder_for(_model_type(file)(file, self._vocabulary, len(names)))
-        self._tagset = self._labels.choose(tagset)
-        self._reading = self._labels.readings[self._tagset]
+            self.vocabulary = Vocabulary.read(file, len(names))
+            self.model = _model_type(file)(file, self.vocabulary, len(names))
+            self._decoder = self._new_decoder()
+        self._tagset = self.labels.choose(tagset)
+        self._reading = self.labels.readings[self._tagset]
 
     @property
     def kind(self) -> str:
@@ -70,7 +71,7 @@ class Tagger:
     @property
     def tagsets(self) -> tuple[str, ...]:
         """Every tagset that `with_tagset` accepts."""
-        return tuple(self._labels.readings)
+        return tuple(self.labels.readings)
 
     @property
     def tags(self) -> list[str]:
@@ -147,24 +148,29 @@ class Tagger:
     def log_probability(self, words: Words, tags: Iterable[str]) -> float:
         """log P(words, tags) for `simple` and `hmm`; log P(tags | words) for `crf`."""
         sentence = Batch.of_one(word_list(words))
-        allowed = self._labels.pins(word_list(tags), self.tagset)
+        allowed = self.labels.pins(word_list(tags), self.tagset)
         if (length := len(sentence.words.starts)) != len(allowed.entries):
             raise InputError(f"{length} words but {len(allowed.entries)} tags: give one for each.")
         return self._decoder.log_probability(sentence, allowed)
 
     def with_lexicon(self, lexicon: Mapping[str, Sequence[str]]) -> "Tagger":
         """A tagger that gives these words only these tags, and lets their neighbours adapt."""
-        pinned = self._file.fields.get("lexicon", {}) | self._labels.lexicon(lexicon, self.tagset)
+        if not hasattr(lexicon, "items"):
+            raise TypeError(
+                f"Expected a dict from words to their tags, not a {type(lexicon).__name__}. "
+                "For a file, use postagger.corpus.read_lexicon."
+            )
+        pinned = self._file.fields.get("lexicon", {}) | self.labels.lexicon(lexicon, self.tagset)
         tagger = self._copy()
         tagger._file = replace(self._file, fields={**self._file.fields, "lexicon": pinned})
-        tagger._decoder = tagger._decoder_for(self._decoder.model)
+        tagger._decoder = tagger._new_decoder()
         return tagger
 
     def with_tagset(self, tagset: str | None) -> "Tagger":
         """The same tagger, answering in another of its `tagsets`."""
         tagger = self._copy()
-        tagger._tagset = self._labels.choose(tagset)
-        tagger._reading = self._labels.readings[tagger._tagset]
+        tagger._tagset = self.labels.choose(tagset)
+        tagger._reading = self.labels.readings[tagger._tagset]
         return tagger
 
     def decode(self, batch: Batch, confidence: bool = False) -> Decoded:
@@ -173,16 +179,16 @@ class Tagger:
 
     def warm_up(self) -> None:
         """Analyse the training words now. A word costs ten times less in bulk than alone."""
-        words = Spans.cut(self._vocabulary.joined).take(slice(_WARM_WORDS))
+        words = Spans.cut(self.vocabulary.joined).take(slice(_WARM_WORDS))
         self.decode(Batch(words, np.arange(len(words.starts) + 1)))
 
     def label_tags(self, tagset: str | None = None) -> list[str]:
         """The tag that each of `decode`'s labels reads as, in this tagger's tagset or another."""
-        return list(self._labels.readings[self._labels.choose(tagset or self.tagset)].names)
+        return list(self.labels.readings[self.labels.choose(tagset or self.tagset)].names)
 
     def training_tag_counts(self, words: Spans) -> Ids:
         """How many different tags each word had in training: 0 is unknown, 2 or more ambiguous."""
-        return self._vocabulary.tag_counts(words, self._reading.tag_of_label)
+        return self.vocabulary.tag_counts(words, self._reading.tag_of_label)
 
     def save(self, path: PathLike) -> None:
         """Write the model, with its lexicon if it has one."""
@@ -211,9 +217,9 @@ class Tagger:
         tags: list[str] = self._reading.names.take(self._decoder.decode(batch, None)[0]).tolist()
         return tags
 
-    def _decoder_for(self, model: Model) -> Decoder:
+    def _new_decoder(self) -> Decoder:
         allowed = self._file.fields.get("lexicon", {})
-        return Decoder(model, Lexicon(allowed, len(self._labels.names)))
+        return Decoder(self.model, Lexicon(allowed, len(self.labels.names)))
 
 
 def _model_type(file: ModelFile) -> Callable[[ModelFile, Vocabulary, int], Model]:
@@ -238,3 +244,8 @@ def model_path(model: PathLike) -> Path:
 def load(model: PathLike = "english", tagset: str | None = None) -> Tagger:
     """Open a bundled model by name, or a model file. It answers in UPOS by default, if it can."""
     return Tagger(ModelFile.read(model_path(model)), tagset)
+
+
+def as_tagger(model: Tagger | PathLike | None) -> Tagger:
+    """A tagger, a model's name or file, or None for the default."""
+    return model if isinstance(model, Tagger) else load(model or "english")

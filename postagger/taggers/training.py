@@ -1,5 +1,8 @@
 """From a corpus to a tagger, by way of the model file that would be saved."""
 
+import logging
+import re
+import reprlib
 from dataclasses import replace
 from typing import Any
 
@@ -7,11 +10,15 @@ import numpy as np
 
 from postagger.basics import tagsets
 from postagger.basics.errors import InputError
+from postagger.basics.files import PathLike
 from postagger.basics.modelfile import ModelFile
 from postagger.corpus import Sentences
 from postagger.taggers import markov
 from postagger.taggers.counts import Counts
-from postagger.taggers.tagger import KINDS, Tagger
+from postagger.taggers.tagger import KINDS, Tagger, as_tagger
+
+_LANGUAGE_CODE = re.compile(r"[a-z]{2,3}([-_][a-z0-9]+)*", re.IGNORECASE)
+_MOST_STRAYS = 0.02  # of the words of a corpus that is still taken to be in a tagset
 
 
 def train(
@@ -26,14 +33,14 @@ def train(
     order: int | None = None,
     lexicalise: int | None = None,
     dev: Sentences | None = None,
-    init: Tagger | None = None,
+    init: Tagger | PathLike | None = None,
     epochs: int | None = None,
     seed: int = 0,
     progress: bool = False,
 ) -> Tagger:
     """Train a `simple`, `hmm` or `crf` tagger on any iterable of (words, tags).
 
-    For every kind:
+    A kind passes over the options of the others. For every kind:
         tagset: the tagset to learn. By default it is recognised from the tags.
         language: chooses the tokenizer for raw text; "en" by default.
         source, credit: what `postagger info` says of the training data.
@@ -44,11 +51,18 @@ def train(
         lexicalise: how many words get states of their own. With 0, a state is just a tag.
     For `crf`:
         dev: a corpus that is scored after each epoch, to keep the best and to calibrate it.
-        init: a `crf` tagger to continue from.
+        init: a `crf` tagger, or a model's name or file, to continue from.
         epochs, seed, progress: passes over the corpus; the random seed; whether to draw a bar.
     """
     if tagger not in KINDS:
-        raise InputError(f"There is no tagger {tagger!r}. Choose from {', '.join(KINDS)}.")
+        raise InputError(
+            f"There is no tagger {reprlib.repr(tagger)}. Choose from {', '.join(KINDS)}."
+        )
+    if language and not _LANGUAGE_CODE.fullmatch(language):
+        raise InputError(
+            f"{language!r} is no language code. Use one such as en or pt, or xx for any."
+        )
+    init = None if init is None else as_tagger(init)
     if init is not None and (tagger, init.kind) != ("crf", "crf"):
         raise InputError("Only a crf can continue from a model, and only from a crf model.")
     counts, tagset = counts_in(corpus, tagset, "training corpus")
@@ -86,6 +100,8 @@ def counts_in(corpus: Sentences | Counts, tagset: str | None, role: str) -> tupl
     counts = corpus if isinstance(corpus, Counts) else Counts.of(corpus)
     counts.check(role, corpus)
     found = tagsets.recognise(counts.tags)
+    if found == "xpos" and tagset in (None, "upos") and _is_nearly_upos(counts, role):
+        found = "upos"
     wanted = tagsets.canonical(tagset or found)
     fits_universal = {tag.upper() for tag in counts.tags} <= tagsets.UNIVERSAL
     # Any tags may be a treebank's own, and UPOS shares most of its names with the older 12.
@@ -97,7 +113,9 @@ def counts_in(corpus: Sentences | Counts, tagset: str | None, role: str) -> tupl
             f"The {role} has {found} tags ({' '.join(counts.tags[:8])}), which cannot be read as "
             f"{wanted}. Leave out the tagset, or choose {found}."
         )
-    if wanted == found:
+    if wanted == found != "both":
+        table = _one_case(counts)
+    if all(old == new for old, new in table.items()):
         return counts, wanted
     tags, tag_of_tag = np.unique([table[tag] for tag in counts.tags], return_inverse=True)
     mapped = replace(
@@ -105,3 +123,21 @@ def counts_in(corpus: Sentences | Counts, tagset: str | None, role: str) -> tupl
     )
     mapped.check(role, corpus)
     return mapped, wanted
+
+
+def _is_nearly_upos(counts: Counts, role: str) -> bool:
+    """A slip or a tag of the user's own must not turn UPOS into another tagset."""
+    sightings = np.bincount(counts.tag_ids)
+    is_stray = np.array([tag.upper() not in tagsets.UPOS for tag in counts.tags])
+    if sightings[is_stray].sum() > _MOST_STRAYS * len(counts.tag_ids):
+        return False
+    strays = " ".join(repr(counts.tags[tag]) for tag in np.flatnonzero(is_stray)[:8])
+    logging.getLogger("postagger").warning("The %s is in UPOS, except for %s.", role, strays)
+    return True
+
+
+def _one_case(counts: Counts) -> dict[str, str]:
+    """Each tag in its commonest letter case."""
+    commonest_last = np.argsort(np.bincount(counts.tag_ids), kind="stable")
+    spellings = {counts.tags[tag].upper(): counts.tags[tag] for tag in commonest_last}
+    return {tag: spellings[tag.upper()] for tag in counts.tags}

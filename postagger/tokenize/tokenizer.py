@@ -1,6 +1,8 @@
 """Text to chunks, chunks to tokens, tokens to sentences; and where a stream of text can be cut."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -38,7 +40,7 @@ class Tokenizer:
     """
 
     def __init__(self, language: str = "en") -> None:
-        self._english = language.lower().partition("-")[0] in ("en", "eng")
+        self._english = language.lower().replace("_", "-").partition("-")[0] in ("en", "eng")
         self._splitter = EnglishSplitter() if self._english else SpacySplitter(language)
 
     def split(self, data: Bytes, mode: str = "text") -> Batch:
@@ -129,18 +131,26 @@ def _gaps(line_breaks: Bytes, mode: str) -> Bytes:
 
 # Tokenizers that no thread is using. A list's pop and append are atomic, and need no lock that a
 # fork could leave held.
-_idle: defaultdict[str, list[Tokenizer]] = defaultdict(list)
+_idle: defaultdict[tuple[str, str], list[Tokenizer]] = defaultdict(list)
+
+
+@contextmanager
+def borrowed_tokenizer(language: str, purpose: str = "split") -> Iterator[Tokenizer]:
+    """One that this thread has to itself. Each purpose has its own, with the words that it met."""
+    idle = _idle[language, purpose]
+    try:
+        tokenizer = idle.pop()
+    except IndexError:
+        tokenizer = Tokenizer(language)
+    try:
+        yield tokenizer
+    finally:
+        idle.append(tokenizer)
 
 
 def tokenize(text: str, language: str = "en", mode: str = "text") -> Batch:
     """The sentences of a string. Threads may call this at once."""
     if not isinstance(text, str):
         raise TypeError(f"Expected the text as a string, got {type(text).__name__}.")
-    try:
-        tokenizer = _idle[language].pop()
-    except IndexError:
-        tokenizer = Tokenizer(language)
-    try:
+    with borrowed_tokenizer(language) as tokenizer:
         return tokenizer.split(to_utf8(text), mode)
-    finally:
-        _idle[language].append(tokenizer)

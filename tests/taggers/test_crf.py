@@ -41,7 +41,7 @@ def test_integer_tagging_agrees_with_the_float_loss(sample, monkeypatch):
     for pruning in ("_margin", "_most_candidates", "_context_margin"):
         monkeypatch.setattr(CrfModel, pruning, 200)
     tagger = postagger.train(sample, "crf", epochs=12).with_tagset("both")
-    model, words = tagger._decoder.model, ["He", "said", '"', "go", "home", '"', "to", "Ann", "."]
+    model, words = tagger.model, ["He", "said", '"', "go", "home", '"', "to", "Ann", "."]
     (tags,) = tagger.predict([words])
     network, spellings = model.network(), Spellings.of("\0".join(words))
     lesson = Lesson(

@@ -107,3 +107,33 @@ def test_a_word_with_no_count_is_refused(tagger):
     shifted = np.maximum(file.arrays["entry_words"], 1)
     with pytest.raises(ModelError, match="has no count"):
         postagger.Tagger(replace(file, arrays={**file.arrays, "entry_words": shifted}))
+
+
+@pytest.mark.parametrize("tagset", [None, "upos"])
+def test_a_few_slips_leave_a_corpus_in_upos(tagset, caplog):
+    corpus = [(["Dogs", "bark"], ["NOUN", "VERB"])] * 60 + [(["Cats", "mew"], ["noun", "VERB."])]
+    tagger = postagger.train(corpus, "hmm", tagset=tagset)
+    assert (tagger.tagset, tagger.tags) == ("upos", ["NOUN", "VERB", "VERB."])
+    assert "in UPOS, except for 'VERB.'" in caplog.text
+
+
+def test_letter_case_still_parts_a_treebanks_own_tags():
+    assert postagger.train([(["a", "b"], ["Nc", "NC"])], "hmm").tags == ["NC", "Nc"]
+
+
+def test_a_dev_corpus_in_another_tagset_is_refused():
+    with pytest.raises(InputError, match=r"dev corpus have tags \(NOUN\) .* lacks \(NN\)"):
+        postagger.train([(["dog"], ["NN"])], "crf", dev=[(["dog"], ["NOUN"])])
+
+
+def test_a_language_is_named_by_its_code():
+    corpus = [(["can", "not"], ["AUX", "PART"])]
+    with pytest.raises(InputError, match="'english' is no language code"):
+        postagger.train(corpus, "hmm", language="english")
+    tagger = postagger.train(corpus, "hmm", language="en_GB")
+    assert [token.text for token in tagger.tag_text("cannot")[0]] == ["can", "not"]
+
+
+def test_a_model_to_continue_from_may_be_named():
+    adapted = postagger.train([(["dog"], ["NOUN"])], "crf", init="english", epochs=1)
+    assert adapted.tag(["We", "ran"]) == [("We", "PRON"), ("ran", "VERB")]
