@@ -208,6 +208,14 @@ AWKWARD = {
 
 
 @pytest.mark.parametrize("covariance", COVARIANCES)
+def test_a_mean_may_leap_to_an_outlier(covariance):
+    start = HMM([1], [[1]], GaussianMixture.blank(1, 3, 1, covariance, floor=[1e-3] * 3))
+    for outlier in np.random.default_rng(0).normal(0, 1e15, (20, 3)):
+        fit = baum_welch(start, [[outlier] * 7], iterations=3, tolerance=0)
+        assert_allclose(fit.model.emissions.means[0, 0], outlier)
+
+
+@pytest.mark.parametrize("covariance", COVARIANCES)
 @pytest.mark.parametrize("case", AWKWARD)
 def test_awkward_tables_give_usable_models(covariance, case, caplog, assert_rises):
     rows = AWKWARD[case](chained(mixture("full")).sample(200)[0])

@@ -62,8 +62,7 @@ class Categorical(Emissions):
     def _scores(self) -> Scores:
         table = np.ones((self.symbols + 1, self.states))
         table[:-1] = self.probabilities.T
-        with np.errstate(divide="ignore"):
-            return Scores(np.log(table, out=table))
+        return Scores(table, logs=False)
 
     def score(self, observations: Ids) -> Scored:
         return Scored(self._scores, observations)

@@ -7,7 +7,7 @@ from postagger.basics.arrays import Floats, Indices
 _SHARE_OF_SPREAD = 1e-3
 _SLICES = 20
 _SLICE_OF_NORMAL = 0.157  # the median width of a normal's twenty quantile slices, in deviations
-_GREATEST_CONDITION = 1e12
+GREATEST_CONDITION = 1e12
 
 
 def variance_floor(cells: Floats) -> float:
@@ -32,7 +32,7 @@ def variance_floor(cells: Floats) -> float:
 def floored(covariances: Floats, floor: Floats) -> Floats:
     """The likeliest (components, features, features) covariances that are at least diag(floor)."""
     variances = np.diagonal(covariances, axis1=1, axis2=2)
-    unit = np.sqrt(np.maximum(floor, variances / _GREATEST_CONDITION))
+    unit = np.sqrt(np.maximum(floor, variances / GREATEST_CONDITION))
     units = unit[:, :, None] * unit[:, None, :]
     sizes, axes = np.linalg.eigh(covariances / units)
     lacking = (axes * (1 - sizes).clip(0)[:, None, :]) @ axes.mT

@@ -16,6 +16,7 @@ from postagger.hmm.emissions import densities
 from postagger.hmm.emissions.base import Emissions, Scored
 from postagger.hmm.emissions.clusters import cluster, completed, tamed
 from postagger.hmm.emissions.covariances import (
+    GREATEST_CONDITION,
     chow_liu_tree,
     floored,
     on_tree,
@@ -189,10 +190,12 @@ class GaussianMixture(Emissions):
             shifts = totals.firsts / seen
             scatter = totals.seconds / seen[:, None] - shifts[:, :, None] * shifts[:, None, :]
             scatter = np.where(np.isfinite(seen[:, None]), scatter, old)
+            # Where a mean has leapt, as to an outlier, a smaller scatter is only rounding error.
+            least = np.maximum(floor, shifts**2 / GREATEST_CONDITION)
             if tree is None:
-                new = floored(scatter, floor)
+                new = floored(scatter, least)
             else:
-                new, tree = refit_tree(scatter, totals.weights, floor, old, tree)
+                new, tree = refit_tree(scatter, totals.weights, least, old, tree)
         counts = totals.weights.reshape(self.weights.shape)
         weights = distributions.reestimated(self.weights, counts, smoothing)
         return self._with(weights, means + shifts, new, tree, floor)

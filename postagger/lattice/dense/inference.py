@@ -13,10 +13,7 @@ from postagger.basics.arrays import Array, Floats, Indices
 from postagger.lattice.dense import scaled
 from postagger.lattice.dense.lattice import Chain, Lattice, Scaled, Scores, floor_of, log_of
 from postagger.lattice.dense.logspace import LogPasses
-from postagger.lattice.dense.products import unrolling
-
-_LANES = 128
-_PAIRS_AT_ONCE = 384  # moves whose counts are added by one matrix product
+from postagger.lattice.dense.simd import shape_for
 
 
 class Expectations(NamedTuple):
@@ -80,7 +77,7 @@ def last_log_alpha(lattice: Lattice) -> Floats:
     passes = _ScaledPasses(lattice, _longest_first(lattice), np.empty((0, lattice.states)))
     if len(passes.doubtful_forward()):
         return np.array(log_alpha(lattice)[-1])
-    return log_of(passes.alpha[0]) + float(passes.log_likelihoods[0])
+    return log_of(passes.alpha[0, : lattice.states]) + float(passes.log_likelihoods[0])
 
 
 def log_alpha(lattice: Lattice) -> Floats:
@@ -104,13 +101,13 @@ class _ScaledPasses:
         dtype = stored.dtype
         start, moves, end = lattice.chain.scaled(dtype)
         if lattice.moves.count > 1:
-            moves = Scaled.of_logs(lattice.log_moves, dtype)
+            moves = Scaled.of(lattice.log_moves, dtype, logs=True)
         emissions, floor = lattice.scores.scaled(dtype), dtype.type(floor_of(dtype))
         self.order, self._stored = order, stored
         self._weights = scaled.Weights(
-            start=start.weights[0],
+            start=start.weights,
             moves=moves.weights,
-            end=end.weights[0],
+            end=end.weights,
             emissions=emissions.weights,
             move_scales=moves.log_scales,
             emission_scales=emissions.log_scales,
@@ -121,20 +118,11 @@ class _ScaledPasses:
             floor=floor,
         )
         self._greatest_risk = float(np.finfo(dtype).eps / floor)
-        self.alpha = np.empty((max(1, min(_LANES, len(order))), lattice.states), dtype)
-        self._inverses = np.empty(len(stored), dtype)
-        self._doubts, logs = np.zeros(len(order), np.int64), np.zeros(len(order))
-        scaled.forward(
-            self._weights,
-            unrolling(lattice.states),
-            dtype.type(self._greatest_risk**-0.5),
-            self.alpha,
-            np.empty_like(self.alpha),
-            np.empty(len(self.alpha)),
-            stored,
-            self._inverses,
-            logs,
-            self._doubts,
+        self._pack, self._inverses = shape_for(lattice.states, dtype), np.empty(len(stored), dtype)
+        self._doubts, logs = np.zeros(len(order), bool), np.zeros(len(order))
+        faint = dtype.type(self._greatest_risk**-0.5)
+        self.alpha = scaled.forward(
+            self._weights, self._pack, faint, stored, self._inverses, logs, self._doubts
         )
         self.log_likelihoods = np.zeros(len(lattice.lengths))
         self.log_likelihoods[order] = logs + (start.log_scales[0] + end.log_scales[0])
@@ -145,24 +133,10 @@ class _ScaledPasses:
 
     def backward(self, counting: bool) -> tuple[Floats, Indices]:
         """Turn what is stored into posteriors. Gives the moves' counts, and doubtful sequences."""
-        moves, (lanes, states) = self._weights.moves, self.alpha.shape
-        room = lanes + _PAIRS_AT_ONCE * counting
-        before, after = np.empty((2, room, states), moves.dtype)
+        moves, states = self._weights.moves, self._stored.shape[1]
         pairs, risks = np.zeros((len(moves) * counting, states, states)), np.zeros(len(self.order))
-        scaled.backward(
-            self._weights,
-            unrolling(states),
-            moves.mT.copy(),
-            self.alpha,
-            before,
-            after,
-            np.empty_like(moves[0]),
-            self._inverses,
-            self._stored,
-            pairs,
-            risks,
-        )
+        scaled.backward(self._weights, self._pack, self._inverses, self._stored, pairs, risks)
         if counting:
-            pairs *= moves
+            pairs *= moves[:, :states, :states]
         possible = self.log_likelihoods[self.order] > -np.inf
         return pairs, self.order[possible & ~(risks < self._greatest_risk)]

@@ -4,11 +4,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import DTypeLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from postagger.basics.arrays import Array, Floats, Ids, Indices
 from postagger.basics.jit import kernel
 from postagger.lattice.dense.gaps import Moves
+from postagger.lattice.dense.simd import width_for
 
 
 def floor_of(dtype: DTypeLike) -> float:
@@ -23,28 +24,31 @@ def log_of(weights: Array) -> Floats:
 
 
 class Scaled(NamedTuple):
-    """Weights whose greatest is 1 and whose least is 0 or the floor, and what was divided out."""
+    """Padded weights whose greatest is 1 and least is 0 or the floor, and what was divided out."""
 
-    weights: Array
-    log_scales: Floats  # one for each item along the first axis
+    weights: Array  # (items, width) for vectors, or (items, width, width) for matrices
+    log_scales: Floats  # (items,)
 
     @classmethod
-    def of_logs(cls, logs: Array, dtype: DTypeLike) -> "Scaled":
-        weights, log_scales = np.empty(logs.shape, dtype), np.empty(len(logs))
-        flat = len(logs), int(np.prod(logs.shape[1:]))
-        if not _shift(
-            logs.reshape(flat), np.log(floor_of(dtype)), weights.reshape(flat), log_scales
-        ):
+    def of(cls, items: Array, dtype: DTypeLike, *, logs: bool) -> "Scaled":
+        """From (items, states) or (items, states, states) weights, or their logs."""
+        matrices, states = items.ndim == 3, items.shape[-1]
+        width, nothing = width_for(states, dtype), np.dtype(dtype).type(-np.inf if logs else 0)
+        items = _for_kernel(items if matrices else items[:, None], items.dtype)
+        weights, tops, sound = _scaled(
+            items, width if matrices else 1, width, nothing, floor_of(dtype)
+        )
+        if not sound:
             raise ValueError("A score is NaN or infinitely large.")
-        return cls(np.exp(weights, out=weights), log_scales)
+        if logs:
+            np.exp(weights, out=weights)
+        return cls(weights if matrices else weights[:, 0], tops)
 
-    @classmethod
-    def of(cls, weights: Array, dtype: DTypeLike) -> "Scaled":
-        """The weights as a single item."""
-        top = float(weights.max()) or 1.0
-        scaled = np.ascontiguousarray(weights / top, dtype)
-        np.maximum(scaled, floor_of(dtype), out=scaled, where=weights > 0)
-        return cls(scaled[None], np.log([top]))
+
+def _for_kernel(array: ArrayLike, dtype: DTypeLike) -> Array:
+    """As `np.require(array, dtype, "CW")`, which would be a tenth of a short call's time."""
+    ordered = np.ascontiguousarray(array, dtype)
+    return ordered if ordered.flags.writeable else ordered.copy()
 
 
 class Chain:
@@ -71,9 +75,9 @@ class Chain:
     def scaled(self, dtype: DTypeLike) -> tuple[Scaled, Scaled, Scaled]:
         if dtype not in self._scaled:
             self._scaled[dtype] = (
-                Scaled.of_logs(self.log_start[None], dtype),
-                Scaled.of(self.transitions, dtype),
-                Scaled.of_logs(self.log_end[None], dtype),
+                Scaled.of(self.log_start[None], dtype, logs=True),
+                Scaled.of(self.transitions[None], dtype, logs=False),
+                Scaled.of(self.log_end[None], dtype, logs=True),
             )
         return self._scaled[dtype]
 
@@ -81,10 +85,16 @@ class Chain:
 class Scores:
     """A (rows, states) table of log scores. Steps that show the same symbol share a row."""
 
-    def __init__(self, table: Array) -> None:
+    def __init__(self, table: Array, *, logs: bool = True) -> None:
+        """Probabilities are best given as they are, with `logs=False`: most passes take no logs."""
         dtype = np.float32 if table.dtype == np.float32 else np.float64
-        self.table: Array = np.require(table, dtype, ["C", "W"])
+        self._given, self._logs = _for_kernel(table, dtype), logs
+        self.shape = self._given.shape
         self._scaled: dict[DTypeLike, Scaled] = {}
+
+    @cached_property
+    def table(self) -> Array:
+        return self._given if self._logs else log_of(self._given)
 
     @cached_property
     def exact(self) -> Floats:
@@ -92,7 +102,7 @@ class Scores:
 
     def scaled(self, dtype: DTypeLike) -> Scaled:
         if dtype not in self._scaled:
-            self._scaled[dtype] = Scaled.of_logs(self.table, dtype)
+            self._scaled[dtype] = Scaled.of(self._given, dtype, logs=self._logs)
         return self._scaled[dtype]
 
 
@@ -111,12 +121,12 @@ class Lattice:
         rows: Ids | None = None,
         gaps: Indices | None = None,
     ) -> None:
-        table_rows, self.states = scores.table.shape
+        table_rows, self.states = scores.shape
         if rows is None:
             rows = np.arange(table_rows, dtype=np.int32)
         self.chain, self.scores, self.moves = chain, scores, Moves(gaps)
-        self.rows: Ids = np.require(rows, np.int32, ["C", "W"])
-        self.sequence_starts: Indices = np.require(sequence_starts, np.int64, ["C", "W"])
+        self.rows: Ids = _for_kernel(rows, np.int32)
+        self.sequence_starts: Indices = _for_kernel(sequence_starts, np.int64)
         self.lengths = self.sequence_starts[1:] - self.sequence_starts[:-1]
         self.steps = len(rows)
         if (
@@ -137,16 +147,29 @@ class Lattice:
 
 
 @kernel
-def _shift(logs: Array, log_floor: float, shifted: Array, tops: Floats) -> bool:
-    """Take each row's greatest from it. False if some value is NaN or +inf."""
-    sound = True
-    for row in range(len(logs)):
-        top = logs[row, 0]
-        for column in range(logs.shape[1]):
-            top = max(top, logs[row, column])
-        tops[row] = top if top > -np.inf else 0.0
-        for column in range(logs.shape[1]):
-            value = logs[row, column]
-            sound &= value < np.inf
-            shifted[row, column] = max(value - top, log_floor) if value > -np.inf else value
-    return sound
+def _scaled(
+    items: Array,  # (items, rows, states)
+    height: int,
+    width: int,
+    nothing: float,  # 0, or -inf if the items are logs; of the result's type
+    floor: float,
+) -> tuple[Array, Floats, bool]:
+    """Each item over its greatest weight, padded; that weight's log; is no value NaN or +inf?"""
+    (count, rows, states), logs, sound = items.shape, nothing < 0, True
+    scaled, log_tops = np.empty((count, height, width), type(nothing)), np.zeros(count)
+    scaled.fill(nothing)
+    least = items.dtype.type(np.log(floor) if logs else floor)
+    for item in range(count):
+        top = nothing
+        for i in range(rows):
+            for j in range(states):
+                top = items[item, i, j] if items[item, i, j] > top else top
+        if top > nothing:
+            log_tops[item] = top if logs else np.log(np.float64(top))
+        for i in range(rows):
+            for j in range(states):
+                value = items[item, i, j]
+                sound &= value < np.inf
+                share = value - top if logs else value / top
+                scaled[item, i, j] = max(share, least) if value > nothing else nothing
+    return scaled, log_tops, sound

@@ -10,20 +10,38 @@ from typing import NamedTuple
 import numpy as np
 
 from postagger.basics.arrays import Array, Floats, Ids, Indices
-from postagger.basics.jit import REORDER_SUMS, kernel
-from postagger.lattice.dense.products import sum_product
+from postagger.basics.jit import kernel
+from postagger.lattice.dense.simd import (
+    Shape,
+    any_positive_below,
+    greater,
+    lesser,
+    load,
+    load_unpadded,
+    pack_kernel,
+    store,
+    store_unpadded,
+    sum_of,
+    vector_times_matrix,
+    width_of,
+    zero_unless,
+    zeros,
+)
 
+_LANES = 128
+_PAIRS_AT_ONCE = 384  # moves whose counts are added by one matrix product
 _LEAST_LANES_FOR_BLAS = 4
-_LEAST_STATES_FOR_BLAS = 8
+
+at = np.uint64  # an unsigned index spares numba's test for a negative one
 
 
 class Weights(NamedTuple):
-    """A lattice as weights of at most 1, in one floating type, with its sequences in order."""
+    """A lattice as padded weights of at most 1, in one floating type, with its sequences in order."""
 
-    start: Array  # (states,)
-    moves: Array  # (kinds, states, states)
-    end: Array  # (states,)
-    emissions: Array  # (rows, states)
+    start: Array  # (1, width)
+    moves: Array  # (kinds, width, width)
+    end: Array  # (1, width)
+    emissions: Array  # (rows, width)
     move_scales: Floats  # (kinds,) logs of what was divided out
     emission_scales: Floats  # (rows,)
     rows: Ids  # (steps,) into emissions
@@ -38,147 +56,179 @@ def _blas_product(vectors: Array, first: int, lanes: int, matrices: Array, produ
     np.dot(vectors[first : first + lanes], matrices[0], products[:lanes])
 
 
-@kernel(fastmath=REORDER_SUMS)
+@pack_kernel
 def forward(
     weights: Weights,
-    unrolled: tuple[int, ...],  # from `unrolling`
+    pack: Shape,
     faint: float,
-    alpha: Array,  # (lanes, states) scratch
-    predicted: Array,  # (lanes, states) scratch
-    pending: Floats,  # (lanes,) scratch: normalisers whose log is yet to be taken
-    filtered: Array,  # (steps, states) out; empty to store no lattice
+    filtered: Array,  # (steps, states) out; with no steps, no lattice is stored
     inverses: Array,  # (steps,) out: 1 / each step's normaliser
     log_likelihoods: Floats,  # (sequences,) zeros
-    doubts: Indices,  # (sequences,) zeros: how many predictions and normalisers were faint
-) -> None:
+    doubts: Array,  # (sequences,) all false: was some prediction or normaliser faint?
+) -> Array:
+    """Returns the last alpha in each lane."""
     start, moves, end, emissions, move_scales, emission_scales, rows, kinds = weights[:8]
     firsts, lengths, floor = weights[8:]
-    width, states = len(alpha), len(unrolled) or len(end)
-    zero, one, storing = alpha.dtype.type(0), alpha.dtype.type(1), len(filtered) > 0
-    # Knowing that all rows are equally long, the compiler keeps one stride, and spills less.
-    assert states == alpha.shape[1] == predicted.shape[1] == filtered.shape[1] == emissions.shape[1]
-    for group in range(0, len(lengths), width):
-        lanes = min(width, len(lengths) - group)
+    zero, one, storing = zeros(pack), end.dtype.type(1), len(filtered) > 0
+    states, width, size = filtered.shape[1], width_of(end, zero), len(pack)
+    alpha = np.empty((max(1, min(_LANES, len(lengths))), width), end.dtype)
+    predicted = np.empty(alpha.shape, end.dtype)
+    pending = np.empty(len(alpha))  # normalisers whose log is yet to be taken
+    for group in range(0, len(lengths), len(alpha)):
+        lanes = min(len(alpha), len(lengths) - group)
         for time in range(lengths[group]):
-            while lengths[group + lanes - 1] <= time:
+            while lengths[at(group + lanes - 1)] <= time:
                 lanes -= 1
-            by_blas = lanes >= _LEAST_LANES_FOR_BLAS and states >= _LEAST_STATES_FOR_BLAS
+            by_blas = lanes >= _LEAST_LANES_FOR_BLAS and width > size
             if time and by_blas:
                 _blas_product(alpha, 0, lanes, moves, predicted)
             for lane in range(lanes):
-                sequence = group + lane
-                step = np.uint64(firsts[sequence] + time)  # unsigned needs no test for step < 0
-                row, kind = np.uint64(rows[step]), kinds[step] if len(kinds) else 0
+                sequence = at(group + lane)
+                step, is_last = at(firsts[sequence] + time), time == lengths[sequence] - 1
+                row, kind = at(rows[step]), kinds[step] if len(kinds) else 0
                 log_scale = emission_scales[row]
                 if time == 0:
                     pending[lane] = 1.0
-                    for j in range(states):
-                        predicted[lane, j] = start[j]
+                    for j in range(0, width, size):
+                        store(predicted, (lane, j), load(start, (0, j), zero))
                 else:
-                    log_scale += move_scales[kind]
+                    log_scale += move_scales[at(kind)]
                     if kind or not by_blas:
-                        sum_product(alpha, lane, moves, kind, predicted, lane, states)
+                        vector_times_matrix(
+                            alpha, lane, moves, kind, predicted, lane, states, time, zero, False
+                        )
 
-                total, faint_ones = zero, 0
-                for j in range(states):
-                    total += predicted[lane, j] * emissions[row, j]
-                    faint_ones += (predicted[lane, j] > 0) & (predicted[lane, j] < faint)
-                doubts[sequence] += faint_ones + ((total > 0) & (total < faint))
-                inverse = one
+                prior, joint, doubtful = zero, zero, False
+                for j in range(0, width, size):
+                    prior = load(predicted, (lane, j), zero)
+                    joint += prior * load(emissions, (row, j), zero)
+                    doubtful |= any_positive_below(prior, faint)
+                total, inverse = sum_of(joint), one
                 # Each step waits on the division, so it is put off where nobody sees alpha.
-                if storing or not 1e-20 < total < 1e20 or time == lengths[sequence] - 1:
+                if storing or is_last or not 1e-20 < total < 1e20:
                     inverse = one / max(total, floor * floor)
-                    if storing:
-                        inverses[step] = inverse
                     pending[lane] *= total
                     if not 1e-100 < pending[lane] < 1e100:
                         log_scale += np.log(pending[lane])
                         pending[lane] = 1.0
-                for j in range(states):
-                    possible = (predicted[lane, j] > 0) & (emissions[row, j] > 0)
-                    joint = predicted[lane, j] * emissions[row, j] * inverse
-                    alpha[lane, j] = weight = max(joint, floor) if possible else zero
                     if storing:
-                        filtered[step, j] = weight
+                        inverses[step] = inverse
+                    doubtful |= 0 < total < faint
+                for j in range(0, width, size):
+                    if width > size:  # or else it is still in its registers
+                        prior = load(predicted, (lane, j), zero)
+                    emitted = load(emissions, (row, j), zero)
+                    weight = zero_unless(
+                        greater(emitted * inverse * prior, floor), lesser(prior, emitted)
+                    )
+                    store(alpha, (lane, j), weight)
+                    if storing:
+                        store_unpadded(filtered, (step, j), weight)
 
-                if time == lengths[sequence] - 1:
-                    total = zero
-                    for j in range(states):
-                        total += alpha[lane, j] * end[j]
-                    doubts[sequence] += (total > 0) & (total < faint)
+                if is_last:
+                    joint = zero
+                    for j in range(0, width, size):
+                        joint += load(alpha, (lane, j), zero) * load(end, (0, j), zero)
+                    total = sum_of(joint)
+                    doubtful |= 0 < total < faint
                     log_scale += np.log(pending[lane] * total)
                 log_likelihoods[sequence] += log_scale
+                if doubtful:
+                    doubts[sequence] = True
+    return alpha
 
 
-@kernel(fastmath=REORDER_SUMS)
+@kernel
 def _add_pairs(before: Array, after: Array, filled: int, product: Array, pairs: Floats) -> None:
     np.dot(before[:filled].T, after[:filled], product)
-    for i in range(len(product)):
-        for j in range(len(product)):
+    for i in range(pairs.shape[1]):
+        for j in range(pairs.shape[2]):
             pairs[0, i, j] += product[i, j]
 
 
-@kernel(fastmath=REORDER_SUMS)
+@pack_kernel
 def backward(
     weights: Weights,
-    unrolled: tuple[int, ...],  # from `unrolling`
-    reverse: Array,  # (kinds, states, states) the moves, transposed
-    beta: Array,  # (lanes, states) scratch
-    before: Array,  # (several times lanes, states) scratch: alpha on the near side of a move
-    after: Array,  # the same: emission times beta on its far side
-    product: Array,  # (states, states) scratch
+    pack: Shape,
     inverses: Array,  # (steps,) from the forward pass
     posteriors: Array,  # (steps, states) filtered on the way in
     pairs: Floats,  # (kinds, states, states) zeros, or empty: counts, once times the moves
     risks: Floats,  # (sequences,) zeros: times the floor, a bound on the error
 ) -> None:
-    _, _, end, emissions, _, _, rows, kinds, firsts, lengths, floor = weights
-    width, states = len(beta), len(unrolled) or len(end)
-    zero, one, filled = beta.dtype.type(0), beta.dtype.type(1), 0
-    assert states == beta.shape[1] == after.shape[1] == posteriors.shape[1] == emissions.shape[1]
-    for group in range(0, len(lengths), width):
-        lanes, most_lanes = 0, min(width, len(lengths) - group)
+    _, moves, end, emissions, _, _, rows, kinds, firsts, lengths, floor = weights
+    zero, one, filled = zeros(pack), end.dtype.type(1), 0
+    states, width, size = posteriors.shape[1], width_of(end, zero), len(pack)
+    reverse, product = _transposed(moves), np.empty((width, width), end.dtype)
+    beta = np.empty((max(1, min(_LANES, len(lengths))), width), end.dtype)
+    # For some moves: alpha on the near side, and emission times beta on the far side.
+    before = np.empty((len(beta) + _PAIRS_AT_ONCE, width), end.dtype)
+    after = np.empty(before.shape, end.dtype)
+    for group in range(0, len(lengths), len(beta)):
+        lanes, most_lanes = 0, min(len(beta), len(lengths) - group)
         for time in range(lengths[group] - 1, -1, -1):
-            while lanes < most_lanes and lengths[group + lanes] > time:  # a sequence ends here
-                total = zero
-                for j in range(states):
-                    total += posteriors[firsts[group + lanes] + time, j] * end[j]
-                for j in range(states):
-                    beta[lanes, j] = end[j] / total if total > 0 else zero
+            while lanes < most_lanes and lengths[at(group + lanes)] > time:  # a sequence ends here
+                step, joint = at(firsts[group + lanes] + time), zero
+                for j in range(0, width, size):
+                    joint += load_unpadded(posteriors, (step, j), zero) * load(end, (0, j), zero)
+                total = sum_of(joint)
+                for j in range(0, width, size):
+                    store(beta, (lanes, j), load(end, (0, j), zero) * (1 / total if total else 0))
                 lanes += 1
-            by_blas = lanes >= _LEAST_LANES_FOR_BLAS and states >= _LEAST_STATES_FOR_BLAS
 
             for lane in range(lanes):
-                step, slot = np.uint64(firsts[group + lane] + time), np.uint64(filled + lane)
-                row, inverse, total = np.uint64(rows[step]), inverses[step], zero
-                for j in range(states):
-                    so_far, to_come = posteriors[step, j], beta[lane, j]
-                    onward = max(emissions[row, j] * inverse * to_come, floor)
-                    after[slot, j] = onward if (so_far > 0) & (to_come > 0) else zero
-                    posteriors[step, j] = so_far * to_come
-                    total += to_come
-                risks[group + lane] += total * (one + inverse)
+                step = at(firsts[at(group + lane)] + time)
+                row, inverse, betas = rows[step], inverses[step], zero
+                for j in range(0, width, size):
+                    so_far, to_come = (
+                        load_unpadded(posteriors, (step, j), zero),
+                        load(beta, (lane, j), zero),
+                    )
+                    onward = greater(load(emissions, (row, j), zero) * inverse * to_come, floor)
+                    store(after, (filled + lane, j), zero_unless(onward, lesser(so_far, to_come)))
+                    store_unpadded(posteriors, (step, j), so_far * to_come)
+                    betas += to_come
+                risks[at(group + lane)] += sum_of(betas) * (one + inverse)
             if time == 0:
                 break
 
+            by_blas = lanes >= _LEAST_LANES_FOR_BLAS and width > size
             if by_blas:
                 _blas_product(after, filled, lanes, reverse, beta)
             for lane in range(lanes):
-                earlier, slot = np.uint64(firsts[group + lane] + time - 1), np.uint64(filled + lane)
-                kind = kinds[firsts[group + lane] + time] if len(kinds) else 0
+                step, slot = firsts[at(group + lane)] + time, filled + lane
+                kind = kinds[at(step)] if len(kinds) else 0
                 if kind or not by_blas:
-                    sum_product(after, slot, reverse, kind, beta, lane, states)
+                    vector_times_matrix(
+                        after, slot, reverse, kind, beta, lane, states, time, zero, False
+                    )
                 if len(pairs):
-                    for i in range(states):
-                        before[slot, i] = zero if kind else posteriors[earlier, i]
+                    for j in range(0, width, size):
+                        so_far = zero if kind else load_unpadded(posteriors, (step - 1, j), zero)
+                        store(before, (slot, j), so_far)
                     if kind:
-                        for i in range(states):
-                            for j in range(states):
-                                pairs[kind, i, j] += posteriors[earlier, i] * after[slot, j]
+                        _add_pair(posteriors, step - 1, after, slot, pairs, kind)
             if len(pairs):
                 filled += lanes
-                if filled + width > len(before):
+                if filled + len(beta) > len(before):
                     _add_pairs(before, after, filled, product, pairs)
                     filled = 0
     if filled:
         _add_pairs(before, after, filled, product, pairs)
+
+
+@kernel
+def _transposed(matrices: Array) -> Array:
+    turned = np.empty(matrices.shape, matrices.dtype)
+    for kind in range(len(matrices)):
+        for first in range(0, matrices.shape[1], 16):  # by strips, to stay in the cache
+            for j in range(matrices.shape[2]):
+                for i in range(first, min(first + 16, matrices.shape[1])):
+                    turned[kind, j, at(i)] = matrices[kind, at(i), j]
+    return turned
+
+
+@kernel
+def _add_pair(before: Array, step: int, after: Array, slot: int, pairs: Floats, kind: int) -> None:
+    for i in range(pairs.shape[1]):
+        for j in range(pairs.shape[2]):
+            pairs[kind, i, j] += before[step, i] * after[slot, j]

@@ -12,7 +12,17 @@ import numpy as np
 from postagger.basics.arrays import Array, Floats, Ids, Indices
 from postagger.basics.jit import kernel
 from postagger.lattice.dense.lattice import Lattice
-from postagger.lattice.dense.products import max_sum, unrolling
+from postagger.lattice.dense.simd import (
+    Shape,
+    load,
+    load_unpadded,
+    pack_kernel,
+    shape_for,
+    store,
+    vector_times_matrix,
+    width_of,
+    zeros,
+)
 
 _BLOCK_STEPS = 1024
 _UNDECIDED = -1
@@ -29,20 +39,29 @@ def best_paths(lattice: Lattice) -> BestPaths:
     longest = int(lattice.lengths.max(initial=0))
     paths = BestPaths(np.empty(lattice.steps, np.int32), np.zeros(len(lattice.lengths)))
     _viterbi(
-        unrolling(states),
-        chain.log_start,
+        shape_for(states, np.float64),
+        chain.log_start[None],
         lattice.moves.log_weights(chain.log_transitions, best_path=True),
         chain.log_end,
         lattice.scores.exact,
         lattice.rows,
         lattice.moves.kinds,
         lattice.sequence_starts,
-        np.empty((min(longest, _BLOCK_STEPS) + 1, states)),
         np.empty((longest, states), np.int16),
-        np.empty((3, states), np.int64),
         *paths,
     )
     return paths
+
+
+@kernel
+def _padded(log_moves: Floats, width: int) -> Floats:
+    kinds, states, _ = log_moves.shape
+    padded = np.full((kinds, width, width), -np.inf)
+    for kind in range(kinds):
+        for i in range(states):
+            for j in range(states):
+                padded[kind, i, j] = log_moves[kind, i, j]
+    return padded
 
 
 @kernel(inline="always")
@@ -61,24 +80,25 @@ def _source(best: Floats, row: int, log_moves: Floats, kind: int, state: int, st
     return source
 
 
-@kernel
+@pack_kernel
 def _viterbi(
-    unrolled: tuple[int, ...],  # from `unrolling`
-    log_start: Floats,  # (states,)
-    log_moves: Floats,  # (kinds, states, states)
+    pack: Shape,
+    log_start: Floats,  # (1, states)
+    unpadded_moves: Floats,  # (kinds, states, states) logs
     log_end: Floats,  # (states,)
     scores: Floats,  # (rows, states)
     rows: Ids,  # (steps,) into scores
-    kinds: Ids,  # (steps,) into log_moves; empty if all are 0
+    kinds: Ids,  # (steps,) into the moves; empty if all are 0
     sequence_starts: Indices,
-    best: Floats,  # (block + 1, states) scratch; row 0 is the step before the block
     came_from: Array,  # (longest, states) scratch, touched only where paths have yet to merge
-    survivors: Indices,  # (3, states) scratch: lists for odd and even steps, and when last listed
     path: Ids,
     log_probabilities: Floats,
 ) -> None:
-    states, block = len(unrolled) or len(log_start), len(best) - 1
-    assert states == best.shape[1] == scores.shape[1] == log_moves.shape[1] == log_moves.shape[2]
+    states, block, zero = len(log_end), min(len(came_from), _BLOCK_STEPS), zeros(pack)
+    log_moves = _padded(unpadded_moves, states + -states % len(pack))
+    width = width_of(log_moves, zero)
+    best = np.empty((block + 1, width))  # row 0 is the step before the block
+    survivors = np.empty((3, states), np.int64)  # lists for odd and even steps; when last listed
     for j in range(states):
         survivors[2, j] = -1
     for sequence in range(len(log_probabilities)):
@@ -90,12 +110,15 @@ def _viterbi(
                 step = begin + now - 1
                 row, kind = np.uint64(rows[step]), kinds[step] if len(kinds) else 0
                 if step == first:
-                    for j in range(states):
-                        best[now, j] = log_start[j]
+                    for j in range(0, width, len(pack)):
+                        store(best, (now, j), load_unpadded(log_start, (0, j), zero))
                 else:
-                    max_sum(best, now - 1, log_moves, kind, best, now, states)
-                for j in range(states):
-                    best[now, j] += scores[row, j]
+                    vector_times_matrix(
+                        best, now - 1, log_moves, kind, best, now, states, now, zero, True
+                    )
+                for j in range(0, width, len(pack)):
+                    score = load_unpadded(scores, (row, j), zero)
+                    store(best, (now, j), load(best, (now, j), zero) + score)
                 if abs(best[now, 0]) > _DRIFT:
                     top = -np.inf
                     for j in range(states):
@@ -131,7 +154,7 @@ def _viterbi(
                         found += 1
                 alive = found
             state = 0
-            for j in range(states):
+            for j in range(width):
                 best[0, j] = best[size, j]
 
         for step in range(end - 1, first, -1):
