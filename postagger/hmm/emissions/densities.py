@@ -1,9 +1,11 @@
 """Kernels for Gaussian components: log densities and moments, with missing cells marginalised.
 
 Every square is of a distance from the component's own mean. Expanding the squares would allow one
-matrix product, but loses all precision when states lie far apart.
+matrix product, but loses all precision when states lie far apart. Inner loops run along a block of
+rows, since they are vectorised only when long.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +15,7 @@ from postagger.basics.jit import REORDER_SUMS, kernel
 
 BLOCK_ROWS = 256
 _LOG_TAU = float(np.log(2 * np.pi))
+_TAYLOR = tuple(1 / math.factorial(term) / 256**term for term in range(12, -1, -1))
 _NEGLIGIBLE = -64.0  # a component this far below its state's best, in logs, has no share
 
 
@@ -51,97 +54,114 @@ class Scratch(NamedTuple):
 
 @kernel(fastmath={"contract"})
 def mix(log_weights: Floats, shares: Floats, scores: Floats) -> None:
-    """Turn log densities (rows, states * components) into each one's share of its state's score."""
+    """Turn log densities (states * components, rows) into each one's share of its state's score."""
     states, components = log_weights.shape
-    for row in range(len(shares)):
+    top, total = np.empty(BLOCK_ROWS), np.empty(BLOCK_ROWS)
+    for first in range(0, len(scores), BLOCK_ROWS):
+        size = min(BLOCK_ROWS, len(scores) - first)
         for state in range(states):
-            first, top = state * components, -np.inf
+            for b in range(size):
+                top[b], total[b] = -np.inf, 0.0
             for m in range(components):
-                shares[row, first + m] += log_weights[state, m]
-                top = max(top, shares[row, first + m])
+                line, log_weight = shares[state * components + m, first:], log_weights[state, m]
+                for b in range(size):
+                    top[b] = max(top[b], line[b] + log_weight)
             for m in range(components):
-                shares[row, first + m] -= top
-            scores[row, state] = top
-        for k in range(states * components):
-            shares[row, k] = _exp(shares[row, k]) if shares[row, k] > _NEGLIGIBLE else 0.0
-        for state in range(states):
-            first, total = state * components, 0.0
+                line, log_weight = shares[state * components + m, first:], log_weights[state, m]
+                for b in range(size):
+                    behind = line[b] + log_weight - top[b]
+                    line[b] = _exp(behind) if behind > _NEGLIGIBLE else 0.0
+                    total[b] += line[b]
+            for b in range(size):
+                scores[first + b, state] = top[b] + np.log(total[b])
+                total[b] = 1 / max(total[b], 1.0)
             for m in range(components):
-                total += shares[row, first + m]
-            inverse = 1 / max(total, 1.0)
-            for m in range(components):
-                shares[row, first + m] *= inverse
-            scores[row, state] += np.log(total)
+                line = shares[state * components + m, first:]
+                for b in range(size):
+                    line[b] *= total[b]
 
 
-@kernel(inline="always")
+@kernel(fastmath={"contract"}, forceinline=True)
 def _exp(x: float) -> float:
-    """exp(x) for x in [-64, 0], within 1e-13 of itself. Unlike libm's it is vectorised."""
-    small, power = x / 256, 1.0
-    for term in range(12, 0, -1):
-        power = 1.0 + power * (small * (1.0 / term))
+    """exp(x / 256) ** 256: for x in [-64, 0], right to 13 digits. Unlike libm's it is vectorised."""
+    power = 0.0
+    for term in range(len(_TAYLOR)):
+        power = power * x + _TAYLOR[term]
     for _ in range(8):
         power *= power
     return power
 
 
+@kernel
+def _transpose(values: Floats, first: int, cells: Floats, seen: Floats) -> int:
+    """Copy a block of rows, with 0 in both copies where a cell is missing. Returns its size."""
+    size = min(BLOCK_ROWS, len(values) - first)
+    for d in range(len(cells)):
+        for b in range(size):
+            value = values[first + b, d]
+            seen[d, b], cells[d, b] = (0.0, 0.0) if np.isnan(value) else (1.0, value)
+    return size
+
+
 @kernel(fastmath=REORDER_SUMS)
 def diagonal_densities(
     values: Floats,  # (rows, features)
-    means: Floats,  # (features, components), so that the inner loop is long
-    precisions: Floats,  # (features, components)
-    log_normalisers: Floats,  # (features, components)
-    densities: Floats,  # (rows, components) out
+    means: Floats,  # (components, features)
+    variances: Floats,  # (components, features)
+    log_variances: Floats,
+    densities: Floats,  # (components, rows) zeros
 ) -> None:
-    features, components = means.shape
-    for row in range(len(values)):
+    components, features = means.shape
+    cells, seen = np.empty((features, BLOCK_ROWS)), np.empty((features, BLOCK_ROWS))
+    for first in range(0, len(values), BLOCK_ROWS):
+        size = _transpose(values, first, cells, seen)
         for k in range(components):
-            densities[row, k] = 0.0
-        for d in range(features):
-            value = values[row, d]
-            if not np.isnan(value):
-                for k in range(components):
-                    deviation = value - means[d, k]
-                    square = deviation * deviation * precisions[d, k]
-                    densities[row, k] += log_normalisers[d, k] - 0.5 * square
+            line = densities[k, first:]
+            for d in range(features):
+                mean, precision = means[k, d], 0.5 / variances[k, d]
+                log_normaliser = 0.5 * (_LOG_TAU + log_variances[k, d])
+                for b in range(size):
+                    deviation = cells[d, b] - seen[d, b] * mean
+                    line[b] -= seen[d, b] * log_normaliser + deviation * deviation * precision
 
 
 @kernel(fastmath=REORDER_SUMS)
 def diagonal_moments(
     values: Floats,  # (rows, features)
-    means: Floats,  # (features, components)
-    shares: Floats,  # (rows, components)
-    posteriors: Floats,  # (rows, states)
-    weight: Floats,  # (components,) scratch
+    means: Floats,  # (components, features)
+    shares: Floats,  # (components, rows)
+    posteriors: Floats,  # (states, rows)
     weights: Floats,  # (components,) added to, as are the rest
-    firsts: Floats,  # (features, components) sums of deviations
-    seconds: Floats,  # (features, components) sums of their squares
-    unseen: Floats,  # (features, components) the weight of missing cells
+    firsts: Floats,  # (components, features) sums of deviations
+    seconds: Floats,  # (components, features) sums of their squares
+    counts: Floats,  # (components, features) the weight of the cells seen
 ) -> None:
-    (features, components), states = means.shape, posteriors.shape[1]
-    each = components // states
-    for row in range(len(values)):
-        seen = 0
+    components, features = means.shape
+    cells, seen = np.empty((features, BLOCK_ROWS)), np.empty((features, BLOCK_ROWS))
+    weight, present = np.empty(BLOCK_ROWS), np.empty(BLOCK_ROWS)
+    for first in range(0, len(values), BLOCK_ROWS):
+        size = _transpose(values, first, cells, seen)
+        present.fill(0.0)
         for d in range(features):
-            seen += not np.isnan(values[row, d])
-        if not seen:
-            continue
-        for state in range(states):
-            for m in range(each):
-                weight[state * each + m] = posteriors[row, state]
+            for b in range(size):
+                present[b] = max(present[b], seen[d, b])
         for k in range(components):
-            weight[k] *= shares[row, k]
-            weights[k] += weight[k]
-        for d in range(features):
-            value = values[row, d]
-            if np.isnan(value):
-                for k in range(components):
-                    unseen[d, k] += weight[k]
-            else:
-                for k in range(components):
-                    deviation = value - means[d, k]
-                    firsts[d, k] += weight[k] * deviation
-                    seconds[d, k] += weight[k] * deviation * deviation
+            state, total = k // (components // len(posteriors)), 0.0
+            of_state, of_component = posteriors[state, first:], shares[k, first:]
+            for b in range(size):
+                weight[b] = of_state[b] * of_component[b] * present[b]
+                total += weight[b]
+            weights[k] += total
+            for d in range(features):
+                mean, count, first_sum, second_sum = means[k, d], 0.0, 0.0, 0.0
+                for b in range(size):
+                    share, deviation = weight[b] * seen[d, b], cells[d, b] - mean
+                    count += share
+                    first_sum += share * deviation
+                    second_sum += share * deviation * deviation
+                counts[k, d] += count
+                firsts[k, d] += first_sum
+                seconds[k, d] += second_sum
 
 
 @kernel
@@ -198,7 +218,7 @@ def full_densities(
     means: Floats,  # (components, features)
     covariances: Floats,  # (components, features, features)
     scratch: Scratch,
-    densities: Floats,  # (rows, components) zeros
+    densities: Floats,  # (components, rows) zeros
 ) -> None:
     columns, factor, cells, whitened, _, line = scratch
     for block in range(len(blocks.starts) - 1):
@@ -216,7 +236,7 @@ def full_densities(
                 for b in range(len(rows)):
                     line[0, b] += whitened[i, b] * whitened[i, b]
             for b in range(len(rows)):
-                densities[rows[b], k] = -0.5 * line[0, b]
+                densities[k, np.uint64(rows[b])] = -0.5 * line[0, b]
 
 
 @kernel(fastmath=REORDER_SUMS)
@@ -225,8 +245,8 @@ def full_moments(
     blocks: Blocks,
     means: Floats,  # (components, features)
     covariances: Floats,  # (components, features, features)
-    shares: Floats,  # (rows, components)
-    posteriors: Floats,  # (rows, states)
+    shares: Floats,  # (components, rows)
+    posteriors: Floats,  # (states, rows)
     scratch: Scratch,
     weights: Floats,  # (components,) added to, as are the rest
     firsts: Floats,  # (components, features) sums of expected deviations
@@ -239,9 +259,10 @@ def full_moments(
         rows = blocks.rows[blocks.starts[block] : blocks.starts[block + 1]]
         seen, size = _gather(values, rows, columns, cells), len(rows)
         for k in range(components):
-            state, total = k // (components // posteriors.shape[1]), 0.0
+            state, total = k // (components // len(posteriors)), 0.0
             for b in range(size):
-                weight[b] = posteriors[rows[b], state] * shares[rows[b], k]
+                row = np.uint64(rows[b])
+                weight[b] = posteriors[state, row] * shares[k, row]
                 total += weight[b]
             if total == 0:
                 continue

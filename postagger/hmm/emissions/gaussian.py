@@ -34,7 +34,7 @@ class Moments(NamedTuple):
     weights: Floats
     firsts: Floats
     seconds: Floats
-    unseen: Floats
+    counts: Floats  # of the cells seen, with diagonal covariance
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -139,18 +139,14 @@ class GaussianMixture(Emissions):
 
     def score(self, observations: Floats) -> Scored:
         means, covariances = self._flat()
-        shares, blocks = np.zeros((len(observations), len(means))), None
+        shares, blocks = np.zeros((len(means), len(observations))), None
         if self.covariance == "diagonal":
-            variances = covariances.T.copy()
-            normalisers = -np.log(2 * np.pi * variances) / 2
-            densities.diagonal_densities(
-                observations, means.T.copy(), 1 / variances, normalisers, shares
-            )
+            densities.diagonal_densities(observations, means, covariances, np.log(covariances), shares)
         else:
             blocks, scratch = densities.Blocks.of(observations), densities.Scratch.of(self.columns)
             densities.full_densities(observations, blocks, means, covariances, scratch, shares)
         if self.components == 1:
-            return Scored(Scores(shares), notes=(None, blocks))
+            return Scored(Scores(shares.T), notes=(None, blocks))
         table = np.empty((len(observations), self.states))
         densities.mix(log_of(self.weights), shares, table)
         return Scored(Scores(table), notes=(shares, blocks))
@@ -159,18 +155,14 @@ class GaussianMixture(Emissions):
         self, observations: Floats, scored: Scored, posteriors: Array, totals: Moments | None
     ) -> Moments:
         (shares, blocks), (means, covariances) = scored.notes, self._flat()
-        posteriors = posteriors.astype(np.float64, copy=False)
+        posteriors = np.ascontiguousarray(posteriors.T, np.float64)
         if shares is None:
             shares = np.ones(posteriors.shape)
+        shapes = [(len(means),), means.shape, covariances.shape, means.shape]
+        totals = totals or Moments(*map(np.zeros, shapes))
         if self.covariance == "diagonal":
-            totals = totals or Moments(np.zeros(len(means)), *np.zeros((3, *means.T.shape)))
-            scratch = np.empty(len(means))
-            densities.diagonal_moments(
-                observations, means.T.copy(), shares, posteriors, scratch, *totals
-            )
+            densities.diagonal_moments(observations, means, shares, posteriors, *totals)
         else:
-            shapes = [(len(means),), means.shape, covariances.shape, (0,)]
-            totals = totals or Moments(*map(np.zeros, shapes))
             room = densities.Scratch.of(self.columns)
             densities.full_moments(
                 observations, blocks, means, covariances, shares, posteriors, room, *totals[:3]
@@ -180,11 +172,10 @@ class GaussianMixture(Emissions):
     def reestimate(self, totals: Moments, smoothing: float) -> Self:
         (means, old), tree, floor = self._flat(), self.tree, self._floor
         if self.covariance == "diagonal":
-            seen = (totals.weights - totals.unseen).T
-            counted = seen > NO_COUNTS * totals.weights.clip(1)[:, None]
-            seen = np.where(counted, seen, np.inf)
-            shifts = totals.firsts.T / seen
-            new = np.where(counted, np.maximum(totals.seconds.T / seen - shifts**2, floor), old)
+            counted = totals.counts > NO_COUNTS
+            seen = np.where(counted, totals.counts, np.inf)
+            shifts = totals.firsts / seen
+            new = np.where(counted, np.maximum(totals.seconds / seen - shifts**2, floor), old)
         else:
             seen = np.where(totals.weights > NO_COUNTS, totals.weights, np.inf)[:, None]
             shifts = totals.firsts / seen
