@@ -62,8 +62,8 @@ def kneser_ney_perplexity(training, test, discount):
 
 def perplexities(book, sizes):
     fitted_text, test_text = parts(book)
-    reader = textmodel.fit(fitted_text, states=2, iterations=1)  # also compiles the kernels
-    training = as_lists(split(*reader.sentences(fitted_text)[:2])[0])
+    reader = textmodel.fit(fitted_text, states=1, iterations=1)  # also compiles the kernels
+    training = as_lists(split(reader.sentences(fitted_text))[0])
     test = as_lists(reader.sentences(test_text))
     unigram = unigram_perplexity(training, test)
 

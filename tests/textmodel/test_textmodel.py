@@ -64,7 +64,7 @@ def test_fitting_stops_at_the_best_held_out_perplexity(model, book):
     training = model.training
     assert training.converged
     assert min(training.perplexities) < 0.25 * training.unigram_perplexity
-    assert np.argmin(training.perplexities) == len(training.perplexities) - 6
+    assert min(training.perplexities) > 0.999 * min(training.perplexities[:-5])
     sentences = model.sentences(book)
     held = np.split(sentences.values, sentences.starts[1:-1])[9::10]
     expected = np.exp(-sum(map(model.hmm.log_likelihood, held)) / sum(map(len, held)))

@@ -53,7 +53,7 @@ class Categorical(Emissions):
         elif len(values) and not 0 <= values.min() <= values.max() < self.symbols:
             wrong = (values < 0) | (values >= self.symbols)
         else:
-            return values[:, 0].astype(np.int32)
+            return np.ascontiguousarray(values[:, 0], np.int32)
         fault = f"is not one of the symbols 0 to {self.symbols - 1}. A missing step is None or NaN"
         refuse_values(wrong, values, place, fault)
         return np.where(np.isnan(values[:, 0]), self.symbols, values[:, 0]).astype(np.int32)

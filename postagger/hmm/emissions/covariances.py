@@ -19,7 +19,9 @@ def variance_floor(cells: Floats) -> float:
     values, counts = np.unique(cells[~np.isnan(cells)], return_counts=True)
     if len(values) < 2:
         return 0.0
-    widths = np.diff(np.interp(np.linspace(0, len(values) - 1, _SLICES + 1), np.arange(len(values)), values))
+    widths = np.diff(
+        np.interp(np.linspace(0, len(values) - 1, _SLICES + 1), np.arange(len(values)), values)
+    )
     spread = np.quantile(widths, 0.45, method="lower") / _SLICE_OF_NORMAL
     # The step of a rating scale is read from its usual values: a stray 3.5 does not halve it.
     usual = values[counts >= 0.02 * np.sort(counts)[-2]]

@@ -141,7 +141,9 @@ class GaussianMixture(Emissions):
         means, covariances = self._flat()
         shares, blocks = np.zeros((len(means), len(observations))), None
         if self.covariance == "diagonal":
-            densities.diagonal_densities(observations, means, covariances, np.log(covariances), shares)
+            densities.diagonal_densities(
+                observations, means, covariances, np.log(covariances), shares
+            )
         else:
             blocks, scratch = densities.Blocks.of(observations), densities.Scratch.of(self.columns)
             densities.full_densities(observations, blocks, means, covariances, scratch, shares)
