@@ -8,6 +8,8 @@ import click
 from postagger.cli import options
 from postagger.cli.options import Command
 
+_DIGITS = 10  # of a probability that is written
+
 
 def _together(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
@@ -145,7 +147,7 @@ def decode(
     rows = loaded.read(table, **given)
     if plot:
         loaded.draw(rows, plot, plot_subject)
-    series.write_table(loaded.decoded(rows), output, [rows.options.subject or ""])
+    series.write_table(loaded.decoded(rows), output, [rows.options.subject or ""], _DIGITS)
 
 
 @command.command()
@@ -166,7 +168,7 @@ def forecast(model: str, table: str, output: str, days: int, **given: Any) -> No
     check_output(output, model, table)
     loaded = series.SeriesModel.load(model)
     subject = given["subject"] or loaded.roles["subject"] or ""
-    series.write_table(loaded.forecast(table, days, **given), output, [subject])
+    series.write_table(loaded.forecast(table, days, **given), output, [subject], _DIGITS)
 
 
 @command.command()

@@ -1,5 +1,6 @@
 """Checks of the numbers that callers give. Each refusal names the value."""
 
+import math
 from collections.abc import Collection
 from numbers import Integral
 
@@ -10,6 +11,8 @@ from postagger.basics.arrays import Array, Floats
 from postagger.basics.errors import InputError
 
 PARTS = ("start", "transitions", "emissions")
+MOST_STATES = 10_000
+MOST_NUMBERS = 100_000_000  # in a blank model, a sample or a forecast
 _SUM_TOLERANCE = 1e-5  # lets through float32, and figures copied with six digits
 
 
@@ -50,13 +53,25 @@ def require_count(name: str, value: object, least: int = 1, most: float = np.inf
         raise InputError(f"{name} is {value!r}, but must be a whole number {span}.")
 
 
+def require_shape(states: int, times: int = 1, **sizes: int) -> None:
+    """For blank emissions, which hold the product of all these numbers."""
+    require_count("states", states, most=MOST_STATES)
+    for name, size in sizes.items():
+        require_count(name, size)
+    if (numbers := math.prod(map(int, (states, times, *sizes.values())))) > MOST_NUMBERS:
+        named = ", ".join(f"{size:,} {name}" for name, size in sizes.items())
+        raise InputError(
+            f"{states:,} states with {named} need {numbers:,} numbers, "
+            f"but the limit is {MOST_NUMBERS:,}. Use fewer."
+        )
+
+
 def require_amount(name: str, value: float) -> None:
     if not 0 <= value < np.inf:
         raise InputError(f"{name} is {value!r}, but must be 0 or a positive number.")
 
 
 def frozen_parts(frozen: Collection[str]) -> frozenset[str]:
-
     parts = frozenset([frozen] if isinstance(frozen, str) else frozen)
     for part in sorted(parts - {*PARTS, "end"}):
         raise InputError(f"{part!r} cannot be frozen. The parts are {', '.join(PARTS)} and end.")

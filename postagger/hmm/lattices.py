@@ -15,7 +15,8 @@ _LEAST_BATCH_STEPS = 1 << 12  # fewer would leave the matrix products too thin
 
 
 def batch_steps(emissions: Emissions) -> int:
-    return max(BATCH_CELLS // (emissions.states * emissions.components), _LEAST_BATCH_STEPS)
+    steps = max(BATCH_CELLS // emissions.states, _LEAST_BATCH_STEPS)
+    return max(steps // emissions.components, 1)
 
 
 def lattice_of(chain: Chain, scored: Scored, data: Data) -> Lattice:

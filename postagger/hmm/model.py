@@ -22,7 +22,6 @@ from postagger.lattice import dense
 from postagger.lattice.dense import Chain, Lattice, log_of
 
 KIND = "general-hmm"
-MOST_STATES = 10_000
 Times = Iterable[ArrayLike] | None
 
 
@@ -51,7 +50,7 @@ class HMM:
         if not isinstance(emissions, Emissions):
             raise TypeError("emissions must be Emissions, such as Categorical(probabilities).")
         states = emissions.states
-        checks.require_count("The number of states", states, most=MOST_STATES)
+        checks.require_count("The number of states", states, most=checks.MOST_STATES)
         first = checks.probabilities("start", start, "(states,)", 1)
         moves = checks.probabilities("transitions", transitions, "(states, states)", 2)
         last = None if end is None else checks.probabilities("end", end, "(states,)", 1)
@@ -142,7 +141,7 @@ class HMM:
 
     def sample(self, n: int, seed: int | np.random.Generator = 0) -> tuple[Array, Ids]:
         """Observations and their states: n of each, or fewer if the end comes first."""
-        checks.require_count("n", n, least=0)
+        checks.require_count("n", n, least=0, most=checks.MOST_NUMBERS // self.emissions.columns)
         random = np.random.default_rng(seed)
         states = distributions.walk(self.start, self.moves, n, random)
         return self.emissions.sample(states, random), states

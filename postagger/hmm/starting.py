@@ -7,7 +7,7 @@ import numpy as np
 from postagger.basics.errors import InputError
 from postagger.hmm import checks, distributions
 from postagger.hmm.emissions.base import Emissions
-from postagger.hmm.model import HMM, MOST_STATES, Times
+from postagger.hmm.model import HMM, Times
 from postagger.hmm.sequences import UNKNOWN, Data, Labels, Many
 
 
@@ -21,7 +21,7 @@ def starting_model(
 ) -> HMM:
     """A model shaped like `emissions`, placed by the known states, or else by clustering."""
     count = emissions.states
-    checks.require_count("The number of states", count, most=MOST_STATES)
+    checks.require_count("The number of states", count, most=checks.MOST_STATES)
     data = training_data(emissions, sequences, times, states)
     even = np.full(count, 1 / count)
     # States that last are the usual case, and at exactly even transitions learning is slowest.

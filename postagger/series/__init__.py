@@ -11,7 +11,7 @@ with needs_extra("series"):
     from postagger.series.model import SeriesModel, describe
     from postagger.series.options import Options
     from postagger.series.selection import Selection, select
-    from postagger.series.tables import write_table
+    from postagger.series.writing import write_table
 
 __all__ = [
     "Evaluation",

@@ -13,7 +13,7 @@ from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike
 from postagger.basics.modelfile import ModelFile
 from postagger.hmm import HMM, GaussianMixture, Poisson, Product
-from postagger.hmm.checks import require_count
+from postagger.hmm.checks import MOST_NUMBERS, require_count
 from postagger.series.cells import name_of
 from postagger.series.coding import Coding
 from postagger.series.dates import as_dates
@@ -71,6 +71,11 @@ class SeriesModel:
         require_count("days", days, most=MOST_DAYS_AHEAD)
         rows = self.read(table, **{**options, "label": options.get("label") or ""})
         rows.refuse_other_labels(self.states, "is not a state of the model.")
+        if (numbers := days * (len(rows.starts) - 1) * (self.hmm.states + 4)) > MOST_NUMBERS:
+            raise InputError(
+                f"The forecast would have {numbers:,} cells, but the limit is {MOST_NUMBERS:,}. "
+                "Ask for fewer days or subjects."
+            )
         filtered = self.hmm.filter_many(self.coding.sequences(rows, labelled=True))
         ahead = [np.array([subject[-1] for subject in filtered])]
         for _ in range(days):

@@ -5,25 +5,24 @@ import difflib
 import io
 import os
 import re
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from postagger.basics.errors import InputError
-from postagger.basics.files import PathLike, atomic_write
+from postagger.basics.files import PathLike
 from postagger.basics.typography import normalise
-from postagger.corpus.source import STANDARD_STREAM, read_utf8, shown_name
+from postagger.corpus.source import read_utf8, shown_name
 
 Source = pd.DataFrame | PathLike
 MOST_COLUMNS = 10_000
 _SEPARATORS = ",;\t|"
 _ROWS_SEARCHED = 60  # for the header
-_FORMULA = r"\s*[=+\-@]|[\t\r]"
-_SIGNED_NUMBER = r"\s*[+-][.,]?\d[\d.,]*(?:[eE][+-]?\d+)?\s*"
+_MOST_CELLS_A_BYTE = 10  # short rows are padded, so a small file could fill the memory
 
 
 @dataclass(frozen=True)
@@ -90,56 +89,74 @@ def plain_name(name: object) -> str:
 def _read(path: str, wanted: Sequence[str], encoding: str) -> Table:
     name, data = shown_name(path), b"".join(read_utf8(path, encoding))
     try:
-        _, header, width, separator = max(
-            (_layout(data, separator, wanted) for separator in _SEPARATORS),
-            key=lambda each: each[0],
-        )
-        if width > MOST_COLUMNS:
-            raise InputError(f"{name}: {width:,} columns, but the limit is {MOST_COLUMNS:,}.")
-        cells = pd.read_csv(
-            io.BytesIO(data),
-            sep=separator,
-            names=range(width + 1),  # one to spare, for a separator at the end of some row
-            dtype=object,
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-        )
+        layout = max((_layout(data, each, wanted) for each in _SEPARATORS), key=lambda one: one.fit)
+        cells = _cells(data, layout, name)
     except (csv.Error, UnicodeError, pd.errors.ParserError, pd.errors.EmptyDataError) as error:
         cause = str(error).rpartition("error: ")[2].strip()
         raise InputError(
             f"{name}: not a table: {cause}. Check its quotes and separators."
         ) from None
-    cells.index = pd.RangeIndex(1, len(cells) + 1)
-    if len(cells) <= header + 1:
+    if len(cells) <= layout.header + 1:
         return Table(pd.DataFrame(), name)
-    names, rows = cells.iloc[header].str.strip(), cells.iloc[header + 1 :]
+    header = cells.iloc[layout.header]
+    names, rows = header.str.strip(), _rows_of_data(cells.iloc[layout.header + 1 :], header)
     if not wanted and not any(map(str.isalpha, "".join(names))):
         raise InputError(f"{name}: there is no header. Put the columns' names in the first row.")
-    blank = rows
-    for column in rows:
-        blank = blank[blank[column].str.strip() == ""]
-    repeated = rows[rows[0] == cells.iat[header, 0]]  # as where files were joined end to end
-    repeated = repeated[(repeated == cells.iloc[header]).all(axis=1)]
-    rows = rows.drop(blank.index.union(repeated.index))
 
-    named = np.flatnonzero(names != "")
-    for column in np.flatnonzero(names == ""):
+    kept = (names != "").to_numpy(copy=True)
+    last_named = np.flatnonzero(kept).max(initial=-1)
+    for column in np.flatnonzero(~kept):
         filled = rows[column].to_numpy() != ""
-        if not filled.any():
-            del rows[column]
-        elif column > named.max(initial=-1):
+        kept[column] = filled.any()
+        if kept[column] and column > last_named:
             raise InputError(
                 f"{name}, row {rows.index[filled.argmax()]}: more cells than the header has. "
-                f"Name every column, and put quotes around a cell that holds {separator!r}."
+                f"Name every column, and put quotes around a cell that holds {layout.separator!r}."
             )
-    return Table(rows.set_axis(names[rows.columns].tolist(), axis="columns"), name, separator)
+    return Table(rows.loc[:, kept].set_axis(names[kept].tolist(), axis=1), name, layout.separator)
 
 
-def _layout(
-    data: bytes, separator: str, wanted: Sequence[str]
-) -> tuple[tuple[int, ...], int, int, str]:
-    """How well this separator fits, the header's place, the greatest width, and the separator."""
+class _Layout(NamedTuple):
+    separator: str
+    fit: tuple[int, ...]  # the greater, the likelier this separator
+    header: int  # its row
+    width: int  # of the widest row
+
+
+def _cells(data: bytes, layout: _Layout, name: str) -> pd.DataFrame:
+    """Every row as text, numbered from 1."""
+    if layout.width > MOST_COLUMNS:
+        raise InputError(f"{name}: {layout.width:,} columns, but the limit is {MOST_COLUMNS:,}.")
+    lines = max(data.count(b"\n"), data.count(b"\r"))
+    if lines * layout.width > _MOST_CELLS_A_BYTE * max(len(data), 1 << 20):
+        raise InputError(
+            f"{name}: one row has {layout.width:,} cells, and most have far fewer. "
+            "Check the separators."
+        )
+    cells = pd.read_csv(
+        io.BytesIO(data),
+        sep=layout.separator,
+        names=range(layout.width + 1),  # one to spare, for a separator at the end of some row
+        dtype=object,
+        na_filter=False,
+        skip_blank_lines=False,
+        skipinitialspace=True,
+    )
+    return cells.set_axis(pd.RangeIndex(1, len(cells) + 1))
+
+
+def _rows_of_data(rows: pd.DataFrame, header: "pd.Series") -> pd.DataFrame:
+    """Less blank rows, and the header again, as where files were joined end to end."""
+    blank = repeated = np.arange(len(rows))
+    for (_, column), name in zip(rows.items(), header, strict=True):
+        cells = column.to_numpy()
+        blank = blank[~np.fromiter(map(str.strip, cells[blank]), bool, len(blank))]
+        repeated = repeated[cells[repeated] == name]
+    dropped = np.union1d(blank, repeated)
+    return rows.drop(rows.index[dropped]) if len(dropped) else rows
+
+
+def _layout(data: bytes, separator: str, wanted: Sequence[str]) -> _Layout:
     text = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
     rows = list(
         islice(csv.reader(text, delimiter=separator, skipinitialspace=True), _ROWS_SEARCHED)
@@ -155,37 +172,4 @@ def _layout(
     header = max(range(len(rows)), key=lambda row: (matches[row], likely[row], filled[row] > 0))
     below = [count for count in filled[header + 1 :] if count]
     tidy = 2 * sum(count <= len(rows[header]) for count in below) > len(below)
-    return (matches[header], tidy, filled[header]), header, max(map(len, rows)), separator
-
-
-def write_table(frame: pd.DataFrame, path: PathLike, text_columns: Sequence[str] = ()) -> None:
-    """Write CSV, to standard output for "-". Text that a spreadsheet would run gets a ' before it.
-
-    A signed number is left a number, except in `text_columns`.
-    """
-    texts = set(map(plain_name, text_columns))
-    safe = pd.DataFrame(
-        {
-            place: _inert(frame.iloc[:, place], plain_name(name) in texts)
-            for place, name in enumerate(frame.columns)
-        }
-    )
-    header = _inert(pd.Series(frame.columns.astype(str)), is_text=True).tolist()
-    # CRLF is the standard's line end, and makes the writer quote a lone CR inside a cell.
-    data = safe.to_csv(index=False, header=header, lineterminator="\r\n").encode()
-    if path == STANDARD_STREAM:
-        sys.stdout.buffer.write(data)
-        sys.stdout.buffer.flush()
-    else:
-        with atomic_write(path) as file:
-            file.write(data)
-
-
-def _inert(column: "pd.Series", is_text: bool) -> "pd.Series":
-    if column.dtype.kind in "biufM":
-        return column
-    risky = filter(re.compile(_FORMULA).match, map(str, column.unique()))
-    quoted = {
-        cell: f"'{cell}" for cell in risky if is_text or not re.fullmatch(_SIGNED_NUMBER, cell)
-    }
-    return column.astype(object).map(lambda cell: quoted.get(str(cell), cell)) if quoted else column
+    return _Layout(separator, (matches[header], tidy, filled[header]), header, max(map(len, rows)))

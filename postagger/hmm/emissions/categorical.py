@@ -30,8 +30,7 @@ class Categorical(Emissions):
     @classmethod
     def blank(cls, states: int, symbols: int) -> Self:
         """Emissions that give only a shape, for `starting_model`."""
-        checks.require_count("states", states)
-        checks.require_count("symbols", symbols)
+        checks.require_shape(states, symbols=symbols)
         return cls(np.full((states, symbols), 1 / symbols))
 
     @property

@@ -100,12 +100,8 @@ class GaussianMixture(Emissions):
         floor: ArrayLike | None = None,
     ) -> Self:
         """Emissions that give only a shape, for `starting_model`."""
-        for name, count in {
-            "states": states,
-            "features": features,
-            "components": components,
-        }.items():
-            checks.require_count(name, count)
+        row = 1 if covariance == "diagonal" else features
+        checks.require_shape(states, row, features=features, components=components)
         ones = np.ones((states, components, features))
         spreads = ones if covariance == "diagonal" else ones[..., None] * np.eye(features)
         return cls(ones[..., 0] / components, 0 * ones, spreads, covariance, floor=floor)

@@ -34,8 +34,7 @@ class Poisson(Emissions):
     @classmethod
     def blank(cls, states: int, columns: int = 1) -> Self:
         """Emissions that give only a shape, for `starting_model`."""
-        checks.require_count("states", states)
-        checks.require_count("columns", columns)
+        checks.require_shape(states, columns=columns)
         return cls(np.ones((states, columns)))
 
     @property

@@ -1,7 +1,8 @@
 """Moves of several steps of the chain at once.
 
 A move of k steps is a move of k // 2 and a move of the rest, so it costs about 2 log k matrix
-products, which all gaps share. They are made in logs, where no power underflows.
+products, which all gaps share. They are kept as logs, and a weight too small for plain
+arithmetic is found in logs, so no power underflows.
 """
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from postagger.basics.arrays import Floats, Ids, Indices
 from postagger.basics.jit import kernel
 
+_TRUSTED = 1e-280  # a sum above this has lost nothing that counts to underflow
 _NO_GAPS: Ids = np.empty(0, np.int32)
 
 
@@ -39,37 +41,51 @@ class Moves:
 
     def split_counts(self, log_moves: Floats, counts: Floats) -> None:
         """Add to `counts[0]` the expected single steps within the longer moves."""
-        _split_in_halves(self._halves, log_moves, counts)
+        _split_in_halves(self._halves, log_moves, np.exp(log_moves), counts)
 
 
 @kernel
 def _join_halves(halves: Indices, best_path: bool, log_moves: Floats) -> None:
     kinds, states, _ = log_moves.shape
+    sums, second = np.empty(states), np.empty((states, states))
     for kind in range(1, kinds):
-        first, second = log_moves[halves[kind, 0]], log_moves[halves[kind, 1]]
-        for i in range(states):
+        log_first, log_second = log_moves[halves[kind, 0]], log_moves[halves[kind, 1]]
+        for middle in range(states):
             for j in range(states):
-                top = -np.inf
-                for middle in range(states):
-                    top = max(top, first[i, middle] + second[middle, j])
-                if top > -np.inf and not best_path:
-                    total = 0.0
+                second[middle, j] = np.exp(log_second[middle, j])
+        for i in range(states):
+            sums.fill(0.0)
+            for middle in range(0 if best_path else states):
+                first = np.exp(log_first[i, middle])
+                for j in range(states):
+                    sums[j] += first * second[middle, j]
+            for j in range(states):
+                total, top = sums[j], 0.0
+                if not total > _TRUSTED:
+                    total, top = 0.0, -np.inf
                     for middle in range(states):
-                        total += np.exp(first[i, middle] + second[middle, j] - top)
-                    top += np.log(total)
-                log_moves[kind, i, j] = top
+                        top = max(top, log_first[i, middle] + log_second[middle, j])
+                    if best_path or top == -np.inf:
+                        total = 1.0
+                    else:
+                        for middle in range(states):
+                            total += np.exp(log_first[i, middle] + log_second[middle, j] - top)
+                log_moves[kind, i, j] = top + np.log(total)
 
 
 @kernel
-def _split_in_halves(halves: Indices, log_moves: Floats, counts: Floats) -> None:
+def _split_in_halves(halves: Indices, log_moves: Floats, moves: Floats, counts: Floats) -> None:
     kinds, states, _ = log_moves.shape
     for kind in range(kinds - 1, 0, -1):
         first, second = halves[kind, 0], halves[kind, 1]
         for i in range(states):
             for j in range(states):
-                if counts[kind, i, j] > 0:
-                    for middle in range(states):
+                count, whole = counts[kind, i, j], moves[kind, i, j]
+                for middle in range(states if count > 0 else 0):
+                    if whole > _TRUSTED:
+                        share = count / whole * moves[first, i, middle] * moves[second, middle, j]
+                    else:
                         through = log_moves[first, i, middle] + log_moves[second, middle, j]
-                        share = counts[kind, i, j] * np.exp(through - log_moves[kind, i, j])
-                        counts[first, i, middle] += share
-                        counts[second, middle, j] += share
+                        share = count * np.exp(through - log_moves[kind, i, j])
+                    counts[first, i, middle] += share
+                    counts[second, middle, j] += share
