@@ -29,7 +29,7 @@ class WordSmoother:
             endings = [key[-length:] if len(key) > length + 1 else "" for key in vocabulary.keys]
             self._groups.append(4 * np.unique(endings, return_inverse=True)[1] + kinds)
 
-    def guess(self, counts: Floats32) -> Floats32:
+    def guess(self, counts: Floats32) -> Array:
         """(states, words): P(state | word), by the other words with its capital and ending."""
         votes = _columns(_freed(counts + _TRACE))
         guess = _columns(votes.sum(axis=1, keepdims=True))
@@ -39,7 +39,7 @@ class WordSmoother:
             guess = _columns(others + _WORDS_TO_TRUST * guess)
         return guess + _TRACE
 
-    def probabilities(self, counts: Floats32, guess: Floats32) -> Floats:
+    def probabilities(self, counts: Floats32, guess: Array) -> Floats:
         """(states, words): P(word | state).
 
         What a word's counts give up goes to the states that share words with its own, so a noun
@@ -71,8 +71,9 @@ def _freed(counts: Array) -> Array:
 
 
 def rows(weights: Array) -> Array:
-    return np.divide(weights, weights.sum(axis=-1, keepdims=True))
+    shares: Array = weights / weights.sum(axis=-1, keepdims=True)
+    return shares
 
 
 def _columns(weights: Array) -> Array:
-    return np.divide(weights, weights.sum(axis=0))
+    return rows(weights.T).T

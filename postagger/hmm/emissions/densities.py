@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from postagger.basics.arrays import Floats, Indices
-from postagger.basics.jit import REORDER_SUMS, kernel
+from postagger.basics.jit import REORDER_SUMS, at, kernel
 
 BLOCK_ROWS = 256
 _LOG_TAU = float(np.log(2 * np.pi))
@@ -83,7 +83,7 @@ def mix(log_weights: Floats, shares: Floats, scores: Floats) -> None:
 
 @kernel(fastmath={"contract"}, forceinline=True)
 def _exp(x: float) -> float:
-    """exp(x / 256) ** 256: for x in [-64, 0], right to 13 digits. Unlike libm's it is vectorised."""
+    """exp(x / 256) ** 256, right to 13 digits for x in [-64, 0]. libm's exp is not vectorised."""
     power = 0.0
     for term in range(len(_TAYLOR)):
         power = power * x + _TAYLOR[term]
@@ -236,7 +236,7 @@ def full_densities(
                 for b in range(len(rows)):
                     line[0, b] += whitened[i, b] * whitened[i, b]
             for b in range(len(rows)):
-                densities[k, np.uint64(rows[b])] = -0.5 * line[0, b]
+                densities[k, at(rows[b])] = -0.5 * line[0, b]
 
 
 @kernel(fastmath=REORDER_SUMS)
@@ -261,7 +261,7 @@ def full_moments(
         for k in range(components):
             state, total = k // (components // len(posteriors)), 0.0
             for b in range(size):
-                row = np.uint64(rows[b])
+                row = at(rows[b])
                 weight[b] = posteriors[state, row] * shares[k, row]
                 total += weight[b]
             if total == 0:

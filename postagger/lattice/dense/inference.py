@@ -13,7 +13,7 @@ from postagger.basics.arrays import Array, Floats, Indices
 from postagger.lattice.dense import scaled
 from postagger.lattice.dense.lattice import Chain, Lattice, Scaled, Scores, floor_of, log_of
 from postagger.lattice.dense.logspace import LogPasses
-from postagger.lattice.dense.simd import shape_for
+from postagger.lattice.dense.packs import pack_for
 
 
 class Expectations(NamedTuple):
@@ -118,7 +118,7 @@ class _ScaledPasses:
             floor=floor,
         )
         self._greatest_risk = float(np.finfo(dtype).eps / floor)
-        self._pack, self._inverses = shape_for(lattice.states, dtype), np.empty(len(stored), dtype)
+        self._pack, self._inverses = pack_for(lattice.states, dtype), np.empty(len(stored), dtype)
         self._doubts, logs = np.zeros(len(order), bool), np.zeros(len(order))
         faint = dtype.type(self._greatest_risk**-0.5)
         self.alpha = scaled.forward(

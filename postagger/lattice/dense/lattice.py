@@ -1,7 +1,7 @@
 """What the dense kernels are given: a chain, a table of scores, and where sequences begin."""
 
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from postagger.basics.arrays import Array, Floats, Ids, Indices
 from postagger.basics.jit import kernel
 from postagger.lattice.dense.gaps import Moves
-from postagger.lattice.dense.simd import width_for
+from postagger.lattice.dense.packs import width_for
 
 
 def floor_of(dtype: DTypeLike) -> float:
@@ -33,7 +33,7 @@ class Scaled(NamedTuple):
     def of(cls, items: Array, dtype: DTypeLike, *, logs: bool) -> "Scaled":
         """From (items, states) or (items, states, states) weights, or their logs."""
         matrices, states = items.ndim == 3, items.shape[-1]
-        width, nothing = width_for(states, dtype), np.dtype(dtype).type(-np.inf if logs else 0)
+        width, nothing = width_for(states, dtype), np.array(-np.inf if logs else 0, dtype)[()]
         items = _for_kernel(items if matrices else items[:, None], items.dtype)
         weights, tops, sound = _scaled(
             items, width if matrices else 1, width, nothing, floor_of(dtype)
@@ -151,7 +151,7 @@ def _scaled(
     items: Array,  # (items, rows, states)
     height: int,
     width: int,
-    nothing: float,  # 0, or -inf if the items are logs; of the result's type
+    nothing: Any,  # 0, or -inf if the items are logs; of the result's type
     floor: float,
 ) -> tuple[Array, Floats, bool]:
     """Each item over its greatest weight, padded; that weight's log; is no value NaN or +inf?"""

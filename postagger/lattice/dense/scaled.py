@@ -10,33 +10,28 @@ from typing import NamedTuple
 import numpy as np
 
 from postagger.basics.arrays import Array, Floats, Ids, Indices
-from postagger.basics.jit import kernel
-from postagger.lattice.dense.simd import (
-    Shape,
-    any_positive_below,
-    greater,
-    lesser,
+from postagger.basics.jit import at, kernel
+from postagger.lattice.dense.packs import (
+    Pack,
+    any_positive,
     load,
     load_unpadded,
-    pack_kernel,
     store,
     store_unpadded,
     sum_of,
     vector_times_matrix,
     width_of,
+    zero_pack,
     zero_unless,
-    zeros,
 )
 
 _LANES = 128
 _PAIRS_AT_ONCE = 384  # moves whose counts are added by one matrix product
 _LEAST_LANES_FOR_BLAS = 4
 
-at = np.uint64  # an unsigned index spares numba's test for a negative one
-
 
 class Weights(NamedTuple):
-    """A lattice as padded weights of at most 1, in one floating type, with its sequences in order."""
+    """A lattice as padded weights of at most 1, all of one type, with its sequences in order."""
 
     start: Array  # (1, width)
     moves: Array  # (kinds, width, width)
@@ -56,10 +51,10 @@ def _blas_product(vectors: Array, first: int, lanes: int, matrices: Array, produ
     np.dot(vectors[first : first + lanes], matrices[0], products[:lanes])
 
 
-@pack_kernel
+@kernel
 def forward(
     weights: Weights,
-    pack: Shape,
+    pack: Pack,
     faint: float,
     filtered: Array,  # (steps, states) out; with no steps, no lattice is stored
     inverses: Array,  # (steps,) out: 1 / each step's normaliser
@@ -69,8 +64,8 @@ def forward(
     """Returns the last alpha in each lane."""
     start, moves, end, emissions, move_scales, emission_scales, rows, kinds = weights[:8]
     firsts, lengths, floor = weights[8:]
-    zero, one, storing = zeros(pack), end.dtype.type(1), len(filtered) > 0
-    states, width, size = filtered.shape[1], width_of(end, zero), len(pack)
+    zero, one, storing = zero_pack(pack), end.dtype.type(1), len(filtered) > 0
+    states, width, size = filtered.shape[1], width_of(end, pack), len(pack)
     alpha = np.empty((max(1, min(_LANES, len(lengths))), width), end.dtype)
     predicted = np.empty(alpha.shape, end.dtype)
     pending = np.empty(len(alpha))  # normalisers whose log is yet to be taken
@@ -90,19 +85,19 @@ def forward(
                 if time == 0:
                     pending[lane] = 1.0
                     for j in range(0, width, size):
-                        store(predicted, (lane, j), load(start, (0, j), zero))
+                        store(predicted, (lane, j), pack, load(start, (0, j), pack))
                 else:
                     log_scale += move_scales[at(kind)]
                     if kind or not by_blas:
                         vector_times_matrix(
-                            alpha, lane, moves, kind, predicted, lane, states, time, zero, False
+                            alpha, lane, moves, kind, predicted, lane, states, time, pack, False
                         )
 
                 prior, joint, doubtful = zero, zero, False
                 for j in range(0, width, size):
-                    prior = load(predicted, (lane, j), zero)
-                    joint += prior * load(emissions, (row, j), zero)
-                    doubtful |= any_positive_below(prior, faint)
+                    prior = load(predicted, (lane, j), pack)
+                    joint += prior * load(emissions, (row, j), pack)
+                    doubtful |= any_positive(min(prior, faint - prior))
                 total, inverse = sum_of(joint), one
                 # Each step waits on the division, so it is put off where nobody sees alpha.
                 if storing or is_last or not 1e-20 < total < 1e20:
@@ -116,19 +111,17 @@ def forward(
                     doubtful |= 0 < total < faint
                 for j in range(0, width, size):
                     if width > size:  # or else it is still in its registers
-                        prior = load(predicted, (lane, j), zero)
-                    emitted = load(emissions, (row, j), zero)
-                    weight = zero_unless(
-                        greater(emitted * inverse * prior, floor), lesser(prior, emitted)
-                    )
-                    store(alpha, (lane, j), weight)
+                        prior = load(predicted, (lane, j), pack)
+                    emitted = load(emissions, (row, j), pack)
+                    weight = zero_unless(max(emitted * inverse * prior, floor), min(prior, emitted))
+                    store(alpha, (lane, j), pack, weight)
                     if storing:
-                        store_unpadded(filtered, (step, j), weight)
+                        store_unpadded(filtered, (step, j), pack, weight)
 
                 if is_last:
                     joint = zero
                     for j in range(0, width, size):
-                        joint += load(alpha, (lane, j), zero) * load(end, (0, j), zero)
+                        joint += load(alpha, (lane, j), pack) * load(end, (0, j), pack)
                     total = sum_of(joint)
                     doubtful |= 0 < total < faint
                     log_scale += np.log(pending[lane] * total)
@@ -146,18 +139,18 @@ def _add_pairs(before: Array, after: Array, filled: int, product: Array, pairs: 
             pairs[0, i, j] += product[i, j]
 
 
-@pack_kernel
+@kernel
 def backward(
     weights: Weights,
-    pack: Shape,
+    pack: Pack,
     inverses: Array,  # (steps,) from the forward pass
     posteriors: Array,  # (steps, states) filtered on the way in
     pairs: Floats,  # (kinds, states, states) zeros, or empty: counts, once times the moves
     risks: Floats,  # (sequences,) zeros: times the floor, a bound on the error
 ) -> None:
     _, moves, end, emissions, _, _, rows, kinds, firsts, lengths, floor = weights
-    zero, one, filled = zeros(pack), end.dtype.type(1), 0
-    states, width, size = posteriors.shape[1], width_of(end, zero), len(pack)
+    zero, one, filled = zero_pack(pack), end.dtype.type(1), 0
+    states, width, size = posteriors.shape[1], width_of(end, pack), len(pack)
     reverse, product = _transposed(moves), np.empty((width, width), end.dtype)
     beta = np.empty((max(1, min(_LANES, len(lengths))), width), end.dtype)
     # For some moves: alpha on the near side, and emission times beta on the far side.
@@ -169,10 +162,15 @@ def backward(
             while lanes < most_lanes and lengths[at(group + lanes)] > time:  # a sequence ends here
                 step, joint = at(firsts[group + lanes] + time), zero
                 for j in range(0, width, size):
-                    joint += load_unpadded(posteriors, (step, j), zero) * load(end, (0, j), zero)
+                    joint += load_unpadded(posteriors, (step, j), pack) * load(end, (0, j), pack)
                 total = sum_of(joint)
                 for j in range(0, width, size):
-                    store(beta, (lanes, j), load(end, (0, j), zero) * (1 / total if total else 0))
+                    store(
+                        beta,
+                        (lanes, j),
+                        pack,
+                        load(end, (0, j), pack) * (1 / total if total else 0),
+                    )
                 lanes += 1
 
             for lane in range(lanes):
@@ -180,12 +178,14 @@ def backward(
                 row, inverse, betas = rows[step], inverses[step], zero
                 for j in range(0, width, size):
                     so_far, to_come = (
-                        load_unpadded(posteriors, (step, j), zero),
-                        load(beta, (lane, j), zero),
+                        load_unpadded(posteriors, (step, j), pack),
+                        load(beta, (lane, j), pack),
                     )
-                    onward = greater(load(emissions, (row, j), zero) * inverse * to_come, floor)
-                    store(after, (filled + lane, j), zero_unless(onward, lesser(so_far, to_come)))
-                    store_unpadded(posteriors, (step, j), so_far * to_come)
+                    onward = max(load(emissions, (row, j), pack) * inverse * to_come, floor)
+                    store(
+                        after, (filled + lane, j), pack, zero_unless(onward, min(so_far, to_come))
+                    )
+                    store_unpadded(posteriors, (step, j), pack, so_far * to_come)
                     betas += to_come
                 risks[at(group + lane)] += sum_of(betas) * (one + inverse)
             if time == 0:
@@ -199,12 +199,12 @@ def backward(
                 kind = kinds[at(step)] if len(kinds) else 0
                 if kind or not by_blas:
                     vector_times_matrix(
-                        after, slot, reverse, kind, beta, lane, states, time, zero, False
+                        after, slot, reverse, kind, beta, lane, states, time, pack, False
                     )
                 if len(pairs):
                     for j in range(0, width, size):
-                        so_far = zero if kind else load_unpadded(posteriors, (step - 1, j), zero)
-                        store(before, (slot, j), so_far)
+                        so_far = zero if kind else load_unpadded(posteriors, (step - 1, j), pack)
+                        store(before, (slot, j), pack, so_far)
                     if kind:
                         _add_pair(posteriors, step - 1, after, slot, pairs, kind)
             if len(pairs):

@@ -10,18 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from postagger.basics.arrays import Array, Floats, Ids, Indices
-from postagger.basics.jit import kernel
+from postagger.basics.jit import at, kernel
 from postagger.lattice.dense.lattice import Lattice
-from postagger.lattice.dense.simd import (
-    Shape,
+from postagger.lattice.dense.packs import (
+    Pack,
     load,
     load_unpadded,
-    pack_kernel,
-    shape_for,
+    pack_for,
     store,
     vector_times_matrix,
     width_of,
-    zeros,
 )
 
 _BLOCK_STEPS = 1024
@@ -39,7 +37,7 @@ def best_paths(lattice: Lattice) -> BestPaths:
     longest = int(lattice.lengths.max(initial=0))
     paths = BestPaths(np.empty(lattice.steps, np.int32), np.zeros(len(lattice.lengths)))
     _viterbi(
-        shape_for(states, np.float64),
+        pack_for(states, np.float64),
         chain.log_start[None],
         lattice.moves.log_weights(chain.log_transitions, best_path=True),
         chain.log_end,
@@ -72,17 +70,17 @@ def _greater(a: float, b: float) -> float:
 @kernel(forceinline=True)
 def _source(best: Floats, row: int, log_moves: Floats, kind: int, state: int, states: int) -> int:
     """The best predecessor of a state; among equals, the last."""
-    source, top = 0, best[row, 0] + log_moves[kind, 0, np.uint64(state)]
+    source, top = 0, best[row, 0] + log_moves[kind, 0, at(state)]
     for i in range(1, states):
-        through = best[row, i] + log_moves[kind, i, np.uint64(state)]
+        through = best[row, i] + log_moves[kind, i, at(state)]
         source = i if through >= top else source
         top = _greater(through, top)
     return source
 
 
-@pack_kernel
+@kernel
 def _viterbi(
-    pack: Shape,
+    pack: Pack,
     log_start: Floats,  # (1, states)
     unpadded_moves: Floats,  # (kinds, states, states) logs
     log_end: Floats,  # (states,)
@@ -94,9 +92,9 @@ def _viterbi(
     path: Ids,
     log_probabilities: Floats,
 ) -> None:
-    states, block, zero = len(log_end), min(len(came_from), _BLOCK_STEPS), zeros(pack)
+    states, block = len(log_end), min(len(came_from), _BLOCK_STEPS)
     log_moves = _padded(unpadded_moves, states + -states % len(pack))
-    width = width_of(log_moves, zero)
+    width = width_of(log_moves, pack)
     best = np.empty((block + 1, width))  # row 0 is the step before the block
     survivors = np.empty((3, states), np.int64)  # lists for odd and even steps; when last listed
     for j in range(states):
@@ -108,17 +106,17 @@ def _viterbi(
             size = min(block, end - begin)
             for now in range(1, size + 1):
                 step = begin + now - 1
-                row, kind = np.uint64(rows[step]), kinds[step] if len(kinds) else 0
+                row, kind = at(rows[step]), kinds[step] if len(kinds) else 0
                 if step == first:
                     for j in range(0, width, len(pack)):
-                        store(best, (now, j), load_unpadded(log_start, (0, j), zero))
+                        store(best, (now, j), pack, load_unpadded(log_start, (0, j), pack))
                 else:
                     vector_times_matrix(
-                        best, now - 1, log_moves, kind, best, now, states, now, zero, True
+                        best, now - 1, log_moves, kind, best, now, states, now, pack, True
                     )
                 for j in range(0, width, len(pack)):
-                    score = load_unpadded(scores, (row, j), zero)
-                    store(best, (now, j), load(best, (now, j), zero) + score)
+                    score = load_unpadded(scores, (row, j), pack)
+                    store(best, (now, j), pack, load(best, (now, j), pack) + score)
                 if abs(best[now, 0]) > _DRIFT:
                     top = -np.inf
                     for j in range(states):
