@@ -1,7 +1,7 @@
 """`postagger tag` as a whole process: speed beside spaCy, jobs, memory and start-up.
 
-python eval/files.py                      # the quick sections
-python eval/files.py jobs memory          # the long ones: 300 MB, and 100 MB beside 1 GB
+python eval/files.py                      # all sections: about 6 minutes, and 1 GB of disk
+python eval/files.py speed sentence       # some of them
 python eval/files.py jobs --scale 0.1     # any section on a tenth of its text
 """
 
@@ -10,11 +10,9 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import NamedTuple
 
-from common import UNLABELLED, print_table, unrepeated_text
+from common import UNLABELLED, print_table, seconds, unrepeated_text
 
 SENTENCE = "Time flies like an arrow."
 POSTAGGER = [sys.executable, "-m", "postagger", "tag"]
@@ -35,26 +33,22 @@ SPACY_TAGGER = SPACY.format(
 SPACY_SENTENCE = (
     f"import spacy; print([t.pos_ for t in spacy.load('en_core_web_sm')({SENTENCE!r})])"
 )
-
-
-class Run(NamedTuple):
-    seconds: float
-    peak_megabytes: float
+# A child's peak memory starts at its parent's, so a small process stands between.
+PEAK_OF = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
 
 
 def run(*command, repeats=1, **environment):
-    """The fastest of some runs of a process."""
-    runs = []
-    for _ in range(repeats):
-        began = time.perf_counter()
-        process = subprocess.Popen(
-            list(map(str, command)), stdout=subprocess.DEVNULL, env=os.environ | environment
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            sys.exit(f"Failed: {process.args}")
-        runs.append(Run(time.perf_counter() - began, usage.ru_maxrss / 1024))
-    return min(runs)
+    """The seconds of the fastest of some runs of a process."""
+    settings = {"stdout": subprocess.DEVNULL, "env": os.environ | environment, "check": True}
+    return seconds(lambda: subprocess.run(list(map(str, command)), **settings), repeats)
+
+
+def peak_megabytes(*command):
+    return float(subprocess.check_output([sys.executable, "-c", PEAK_OF, *map(str, command)]))
 
 
 def tag(source, model, *options, **settings):
@@ -101,35 +95,62 @@ def speed(folder, options):
                 continue
             compile_for(folder, model)
             source, words = everything
-            ours = words / tag(source, model, "-o", folder / "out", "--jobs", 1, repeats=2).seconds
+            ours = words / tag(source, model, "-o", folder / "out", "--jobs", 1, repeats=2)
             command, start_up = (sys.executable, "-c", script), 0.0
             if peer_words:
                 source, words = write_words(folder, peer_words * options.scale)
-                start_up = run(*command, folder / "sentence.txt", folder / "out").seconds
-            theirs = words / (run(*command, source, folder / "out").seconds - start_up)
+                start_up = run(*command, folder / "sentence.txt", folder / "out")
+            theirs = words / (run(*command, source, folder / "out") - start_up)
             yield model, f"{ours:,.0f}", peer, f"{theirs:,.0f}", f"{ours / theirs:.1f}x"
 
     print_table(["File to file, one job", "Words/s", "Peer", "Words/s", "Ratio"], rows())
 
 
 def formats(folder, options):
-    source, words = write_words(folder, 3e6 * options.scale)
+    """Every format in and out, and the options, on 100 MB of text and on what that becomes."""
+    source = write_megabytes(folder / "text.txt", 100 * options.scale)
+    words = sum(len(line.split()) for line in source.open(encoding="utf-8"))
+    (folder / "lexicon").write_text("Python PROPN\nlike ADP VERB\n")
     model = options.models[0]
 
-    def row(source, *flags):
+    def row(name, source, *flags, output="out"):
         compile_for(folder, model, *flags)
-        seconds = tag(source, model, "-o", folder / "out", "--jobs", 1, *flags).seconds
-        return source.suffix, " ".join(flags), f"{words / seconds:,.0f}"
+        if source.suffix != ".txt":
+            tag(folder / "sentence.txt", model, *flags, "-o", folder / f"short{source.suffix}")
+            tag(folder / f"short{source.suffix}", model, *flags)
+        time = tag(source, model, "-o", folder / output, "--jobs", 1, *flags)
+        return name, f"{words / time:,.0f}"
 
     def rows():
         for format in ("slash", "pairs", "columns", "conllu", "jsonl"):
-            yield row(source, "--to", format)
-            yield row((folder / "out").replace(folder / f"tagged.{format}"), "--to", format)
-        yield row(source, "--from", "lines")
-        yield row(source, "--from", "tokens")
-        yield row(source, "--confidence")
+            yield row(f"text to {format}", source, "--to", format)
+            tagged = (folder / "out").replace(folder / f"tagged.{format}")
+            yield row(f"{format} to {format}", tagged, "--to", format)
+            tagged.unlink()
+        yield row("--from lines", source, "--from", "lines")
+        yield row("--from tokens", source, "--from", "tokens")
+        yield row("--confidence", source, "--confidence")
+        yield row("--lexicon", source, "--lexicon", folder / "lexicon")
+        yield row("text to .gz", source, output="out.gz")
 
-    print_table([f"{model}, one job: input", "Options", "Words/s"], rows())
+    print_table([f"{model}, one job", "Words/s"], rows())
+
+
+def folders(folder, options):
+    """The same text as one file, and as folders of shorter and shorter files."""
+    source, words = write_words(folder, 3e6 * options.scale)
+    paragraphs, model = source.read_text("utf-8").split("\n\n"), options.models[0]
+    compile_for(folder, model)
+
+    def row(files):
+        (inputs := folder / str(files)).mkdir()
+        size = -(-len(paragraphs) // files)
+        for first in range(0, len(paragraphs), size):
+            (inputs / str(first)).write_text("\n\n".join(paragraphs[first : first + size]), "utf-8")
+        times = (tag(inputs, model, "-o", f"{inputs}-{n}", "--jobs", n) for n in (1, 2))
+        return f"{len(list(inputs.iterdir())):,}", *(f"{time:.1f} s" for time in times)
+
+    print_table([f"{words:,} words in files", "One job", "Two jobs"], map(row, (1, 100, 3000)))
 
 
 def jobs(folder, options):
@@ -138,7 +159,10 @@ def jobs(folder, options):
 
     def row(model):
         compile_for(folder, model)
-        one, two = (tag(source, model, "-o", folder / "out", "--jobs", n).seconds for n in (1, 2))
+        one, two = (
+            min(tag(source, model, "-o", folder / "out", "--jobs", n) for _ in range(2))
+            for n in (1, 2)
+        )
         return model, f"{one:.1f} s", f"{two:.1f} s", f"{one / two:.2f}x"
 
     print_table([f"{megabytes:g} MB", "One job", "Two jobs", "Ratio"], map(row, options.models))
@@ -150,19 +174,19 @@ def memory(folder, options):
 
     def row(model):
         compile_for(folder, model)
-        runs = (tag(source, model, "--jobs", 2) for source in sources)
-        return model, *(f"{run.peak_megabytes:.0f} MB" for run in runs)
+        peaks = (peak_megabytes(*POSTAGGER, path, "-m", model, "--jobs", 2) for path in sources)
+        return model, *(f"{peak:.0f} MB" for peak in peaks)
 
     header = ["Peak memory, two jobs", *(f"{size:g} MB of text" for size in sizes)]
     print_table(header, map(row, options.models))
 
 
 def sentence(folder, options):
-    theirs = run(sys.executable, "-c", SPACY_SENTENCE, repeats=3).seconds
+    theirs = run(sys.executable, "-c", SPACY_SENTENCE, repeats=3)
 
     def row(model):
         compile_for(folder, model)
-        ours = tag(folder / "sentence.txt", model, repeats=3).seconds
+        ours = tag(folder / "sentence.txt", model, repeats=3)
         return model, f"{ours:.2f} s", f"{theirs:.2f} s", f"{ours / theirs:.2f}"
 
     print_table(
@@ -175,13 +199,14 @@ def first(folder, options):
 
     def row(model):
         cache = str(folder / f"cache-{model}")
-        return model, f"{tag(folder / 'sentence.txt', model, NUMBA_CACHE_DIR=cache).seconds:.1f} s"
+        return model, f"{tag(folder / 'sentence.txt', model, NUMBA_CACHE_DIR=cache):.1f} s"
 
     print_table(["The very first run", "Whole process"], map(row, options.models))
 
 
 SECTIONS = {
-    section.__name__: section for section in (speed, sentence, first, formats, jobs, memory)
+    section.__name__: section
+    for section in (speed, sentence, first, formats, folders, jobs, memory)
 }
 
 
@@ -191,11 +216,11 @@ def main():
     )
     parser.add_argument("sections", nargs="*", help=f"of {', '.join(SECTIONS)}")
     parser.add_argument("--scale", type=float, default=1.0, help="a factor on every text's size")
-    parser.add_argument("--models", nargs="+", default=["english-hmm", "english"])
+    parser.add_argument("--models", nargs="+", default=["english", "english-hmm"])
     options = parser.parse_args()
     if unknown := set(options.sections) - set(SECTIONS):
         parser.error(f"no such section: {', '.join(unknown)}")
-    for name in options.sections or ["speed", "sentence", "first", "formats"]:
+    for name in options.sections or SECTIONS:
         with tempfile.TemporaryDirectory() as folder:
             SECTIONS[name](Path(folder), options)
 

@@ -7,6 +7,7 @@ python eval/speed.py peers --plot docs/accuracy-and-speed.png
 
 import argparse
 import time
+from functools import partial
 
 from common import print_table, seconds, treebank, unrepeated_text
 from peers import TRAINERS, accuracy, spacy_small
@@ -14,7 +15,7 @@ from peers import TRAINERS, accuracy, spacy_small
 import postagger
 from postagger.basics.arrays import split_rows
 from postagger.basics.batch import Batch
-from postagger.tokenize import tokenize
+from postagger.tokenize import tokenize, tokenizer
 
 SLOW_PEERS_SHARE = 10  # those under 0.2M words a second are timed on every tenth sentence
 
@@ -32,11 +33,15 @@ def rate(work, sentences):
     return sum(map(len, sentences)) / seconds(lambda: work(sentences))
 
 
-def fresh_rate(tagger, work, sentences):
-    """The best of three runs, each with a newly loaded model, whose cache of words is empty."""
+def fresh_rate(tagger, work, sentences, repeats=3):
+    """The best of some runs, each with a newly loaded model and tokenizer, which know no words."""
     work(tagger, sentences[:50])  # so that no compiling is timed
-    loaded = (postagger.Tagger.from_bytes(tagger.to_bytes(), tagger.tagset) for _ in range(3))
-    return max(rate(lambda some, fresh=fresh: work(fresh, some), sentences) for fresh in loaded)
+    rates = []
+    for _ in range(repeats):
+        tokenizer._idle.clear()
+        fresh = postagger.Tagger.from_bytes(tagger.to_bytes(), tagger.tagset)
+        rates.append(rate(partial(work, fresh), sentences))
+    return max(rates)
 
 
 def peers(sentences, options):
@@ -81,6 +86,7 @@ def calls(sentences, options):
         "predict": (postagger.Tagger.predict, sentences),
         "tag_sents": (postagger.Tagger.tag_sents, sentences),
         "tag_text": (lambda t, s: t.tag_text(text if s is sentences else "A b."), sentences),
+        "tag_text, each sentence": (lambda t, s: [t.tag_text(" ".join(w)) for w in s], some),
         "predict with a lexicon": (lambda t, s: t.with_lexicon(lexicon).predict(s), sentences),
         "decode with confidence": (lambda t, s: t.decode(Batch.of(s), True), sentences),
         "tag, each sentence": (lambda t, s: list(map(t.tag, s)), some),
@@ -98,6 +104,21 @@ def calls(sentences, options):
     )
 
 
+def sizes(sentences, options):
+    """The calls for many sentences, up to 100 MB, where the text repeats."""
+    tagger, everything = postagger.load(), unrepeated_text(6_400_000)
+    texts = [unrepeated_text(options.words // 10), unrepeated_text(options.words), everything * 3]
+
+    def row(text):
+        words = sentences_of(text)
+        calls = [postagger.Tagger.predict, postagger.Tagger.tag_sents]
+        calls.append(lambda tagger, some: tagger.tag_text(text if some is words else "A b."))
+        rates = (fresh_rate(tagger, call, words, repeats=1) for call in calls)
+        return f"{len(text) / 1e6:.1f} MB", *(f"{speed:,.0f}" for speed in rates)
+
+    print_table(["english, words/s", "predict", "tag_sents", "tag_text"], map(row, texts))
+
+
 def tagsets(sentences, options):
     """Few tags and many, in Latin and other scripts. The text is each corpus's dev and test."""
 
@@ -110,11 +131,11 @@ def tagsets(sentences, options):
         ]:
             train = read(name, "train", tagset)
             text = [words for split in ("dev", "test") for words, _ in read(name, split, tagset)]
-            taggers = [postagger.train(train, kind, epochs=2) for kind in ("hmm", "crf")]
+            taggers = [postagger.train(train, kind, epochs=4) for kind in ("hmm", "crf")]
             speeds = [fresh_rate(tagger, postagger.Tagger.predict, text) for tagger in taggers]
             yield name, f"{len(taggers[0].tags):,}", *(f"{speed:,.0f}" for speed in speeds)
 
-    print_table(["Corpus", "Tags", "hmm", "crf, 2 epochs"], rows())
+    print_table(["Corpus", "Tags", "hmm", "crf, 4 epochs"], rows())
 
 
 def plot(results, path):
@@ -135,7 +156,7 @@ def plot(results, path):
 
 
 def main():
-    sections = {section.__name__: section for section in (peers, calls, tagsets)}
+    sections = {section.__name__: section for section in (peers, calls, sizes, tagsets)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help=", ".join(sections))
     parser.add_argument("--words", type=int, default=1_000_000)

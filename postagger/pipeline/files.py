@@ -4,9 +4,11 @@ import errno
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from threading import Semaphore
 
 from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike
@@ -26,6 +28,7 @@ from postagger.pipeline.steps import Pipeline
 from postagger.taggers import Tagger, as_tagger
 
 _SMALL_FILE = 8 * READ_SIZE  # too few pieces to keep several jobs busy
+_FILES_FLUSHING = 6  # waiting for the disk takes longer than tagging a short file
 _FILES_AT_ONCE = 1024  # bounds the work that waits in the pool
 
 
@@ -79,14 +82,18 @@ def report(failures: Iterable[str]) -> None:
         raise InputError(message)
 
 
-def tag_route(pipeline: Pipeline, route: Route, jobs: int, advance: Advance) -> list[str]:
-    """Tag a file to one of its own. Gives the line that says why it failed, if it did."""
+def tag_route(
+    pipeline: Pipeline, route: Route, jobs: int, advance: Advance, turn: Semaphore | None = None
+) -> list[str]:
+    """Tag a file to one of its own. Gives the line that says why it failed, if it did.
+
+    `turn` is held for all but the final flush.
+    """
     failures: list[str] = []
-    with _noting(failures):
+    with _noting(failures), ExitStack() as flushed, turn or nullcontext():
         opened = pipeline.open(route.source, advance)
         Path(route.target).parent.mkdir(parents=True, exist_ok=True)
-        with open_output(route.target) as write:
-            Stream(pipeline, write, jobs).add(opened)
+        Stream(pipeline, flushed.enter_context(open_output(route.target)), jobs).add(opened)
     return failures
 
 
@@ -98,11 +105,12 @@ def _tag_to_folder(
     for route, size in zip(routes, sizes, strict=True):
         # Compressed text is several times its size, and Ctrl-C waits for a small file to end.
         is_small = size is not None and size * (4 if is_gzip(route.source) else 1) < _SMALL_FILE
-        (small if is_small and jobs > 1 else rest).append(route)
-    with threads(jobs) as pool:
+        (small if is_small else rest).append(route)
+    work = partial(tag_route, pipeline, jobs=1, advance=advance, turn=Semaphore(jobs))
+    with threads(jobs + _FILES_FLUSHING) as pool:
         for first in range(0, len(small), _FILES_AT_ONCE):
             some = small[first : first + _FILES_AT_ONCE]
-            for failed in pool.map(lambda route: tag_route(pipeline, route, 1, advance), some):
+            for failed in pool.map(work, some):
                 failures += failed
     for route in rest:
         failures += tag_route(pipeline, route, jobs, advance)

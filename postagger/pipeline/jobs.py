@@ -53,7 +53,7 @@ class Stream:
     def add(self, opened: Input) -> None:
         """Tag an input. After an error, exactly the pieces before the bad one are written."""
         position = Position(self._sentences)
-        if self._jobs > 1:
+        if self._jobs > 1 and not opened.is_one_piece:
             return self._add_on_threads(opened, position)
         for piece in opened.pieces:
             tagged = self._pipeline.tag(opened, piece, self._splitting)

@@ -19,10 +19,12 @@ from postagger.corpus.recognise import (
 )
 from postagger.corpus.render import Tagged
 from postagger.corpus.source import (
+    READ_SIZE,
     Advance,
     Piece,
     check_encoding,
     cut_into_pieces,
+    is_gzip,
     read_utf8,
     shown_name,
 )
@@ -52,6 +54,7 @@ class Input(NamedTuple):
     source_format: str
     target_format: str
     parse: Callable[[Piece], Block] | None  # for a corpus
+    is_one_piece: bool  # so threads would only cost
 
 
 class TaggedPiece(NamedTuple):
@@ -81,7 +84,11 @@ class Pipeline:
     def open(self, path: str, advance: Advance) -> Input:
         """Start to read a file, or standard input."""
         parts, name = read_utf8(path, self.encoding, advance), shown_name(path)
-        is_pipe = size_of(path) is None
+        size = size_of(path)
+        is_pipe, is_short = (
+            size is None,
+            size is not None and size < READ_SIZE and not is_gzip(path),
+        )
         source = self.source_format
         if source is None:
             sample, parts = first_lines(parts)
@@ -90,13 +97,15 @@ class Pipeline:
         if source in FORMATS:
             parser, parts = open_corpus(parts, source, name)
             pieces = cut_into_pieces(parts, name, parser.cut_point, is_pipe)
-            return Input(pieces, source, target, parser.parse)
+            return Input(pieces, source, target, parser.parse, is_short)
 
         def cut_point(text: bytearray) -> int:
             with borrowed_tokenizer(self._language, "cut") as tokenizer:
                 return tokenizer.cut_point(np.frombuffer(text, np.uint8), source)
 
-        return Input(cut_into_pieces(parts, name, cut_point, is_pipe), source, target, None)
+        return Input(
+            cut_into_pieces(parts, name, cut_point, is_pipe), source, target, None, is_short
+        )
 
     def tag(
         self, opened: Input, piece: Piece, splitting: AbstractContextManager[object]

@@ -24,7 +24,7 @@ _PLAIN, _CAPITALISED, _FIRST_LEXICAL = range(3)  # the classes of words
 _CELLS_AT_ONCE = 1 << 17
 # Chosen on the dev files of six corpora in five languages.
 _MERIT_OF_A_SIGHTING, _LEAST_MERIT = 0.3, 5
-_MARGIN, _MOST_CANDIDATES = float(np.log(60)), 8
+_ODDS, _MOST_CANDIDATES = 60.0, 8
 
 
 def count_simple(prior: str) -> tuple[dict[str, Any], dict[str, Array]]:
@@ -133,11 +133,11 @@ class MarkovModel:
         self._frequencies = np.append(frequencies, 1).astype(np.float32)
 
         mass = self._state_mass(vocabulary, contexts, table)
-        self._log_mass = np.log(mass).astype(np.float32)
+        self._mass = mass.astype(np.float32)
         self._uniform = file.kind == "simple" and options["prior"] == "uniform"
         # With a uniform prior, the mass must also count in choosing the candidates.
-        state_scores = np.zeros_like(self._log_mass) if self._uniform else -self._log_mass
-        self.candidates = Candidates(_MARGIN, _MOST_CANDIDATES, table, state_scores)
+        state_scores = np.zeros_like(self._mass) if self._uniform else -np.log(self._mass)
+        self.candidates = Candidates(False, _ODDS, _MOST_CANDIDATES, table, state_scores)
         if file.kind == "simple":
             self.chain = independent_chain(np.ones(labels) if self._uniform else mass)
         else:
@@ -161,9 +161,8 @@ class MarkovModel:
         contexts = self._word_tags.contexts(words)
         frequencies = self._frequencies.take(contexts[:, word_tags.FORM])
         joint = self._word_tags.probabilities(contexts, frequencies)
-        np.log(joint, out=joint)
         if self._uniform:
-            joint -= self._log_mass
+            joint /= self._mass
         return Analysis(joint, _classes_of(words, self._lexical_keys))
 
     def score_in_context(

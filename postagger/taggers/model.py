@@ -10,17 +10,18 @@ from postagger.taggers.spelling import Spellings
 class Analysis(NamedTuple):
     """What the spellings of some words say of their labels."""
 
-    plausibility: Floats32  # (words, labels or more) log scores; any further ones are -inf
+    plausibility: Floats32  # (words, labels or more) scores; any further ones are -inf
     classes: Ids  # (words,)
 
 
 class Candidates(NamedTuple):
     """How a word's analysis becomes its candidates in the lattice."""
 
-    margin: float  # labels this far below the most plausible are left out
+    in_logs: bool  # else plausibility is a weight: with many labels, its logarithms are slow
+    odds: float  # labels this many times less plausible than the best are left out
     most: int
     states: Ids  # (classes, labels)
-    state_scores: Floats32  # (states,) added to the plausibility
+    state_scores: Floats32  # (states,) added to the log of the plausibility
 
 
 class Model(Protocol):

@@ -90,7 +90,8 @@ class _Analysed:
 def _choose(
     plausibility: Floats32,
     classes: Ids,
-    margin: float,
+    in_logs: bool,
+    odds: float,
     most: int,
     state_table: Ids,
     state_scores: Floats32,
@@ -101,8 +102,8 @@ def _choose(
     states: Ids,
     scores: Floats32,
 ) -> None:
-    """Append each word's candidates: its pinned labels, or its `most` best within `margin`."""
-    labels = np.empty(plausibility.shape[1] + 1, np.int32)
+    """Append each word's candidates: its pinned labels, or its `most` best within `odds`."""
+    labels, margin = np.empty(plausibility.shape[1] + 1, np.int32), np.log(odds)
     for word in range(len(plausibility)):
         count = 0
         if len(entries) and entries[word] >= 0:
@@ -113,7 +114,7 @@ def _choose(
             best = plausibility[word, 0]
             for label in range(plausibility.shape[1]):
                 best = plausibility[word, label] if plausibility[word, label] > best else best
-            floor, found = best - np.float32(margin), 0
+            floor, found = np.float32(best - margin if in_logs else best / odds), 0
             for label in range(state_table.shape[1]):
                 labels[at(found)] = label  # written every time: a branch would be mispredicted
                 found += int(plausibility[word, label] >= floor)
@@ -127,7 +128,9 @@ def _choose(
                 count = min(count + 1, most)
         for offset in range(count):
             state = states[starts[word] + offset] = state_table[classes[word], labels[offset]]
-            scores[starts[word] + offset] = plausibility[word, labels[offset]] + state_scores[state]
+            score = plausibility[word, labels[offset]]
+            score = score if in_logs else np.log(score)
+            scores[starts[word] + offset] = score + state_scores[state]
         starts[word + 1] = starts[word] + count
 
 

@@ -101,7 +101,7 @@ def _fill(
             by_opening[label] = guess[label] * np.sqrt(by_opening[label] / by_kind[label])
             total += by_opening[label]
         for label in range(len(prior)):
-            by_opening[label] /= total
+            by_opening[label] *= np.float32(1) / total
         refine(by_opening, own[_LOWERED:], *tables, guess)
         for label in range(len(prior)):
             guess[label] = max(guess[label], _TINY) * weights[word]

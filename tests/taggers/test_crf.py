@@ -38,8 +38,9 @@ def test_the_gradient_is_the_slope_of_the_loss():
 
 
 def test_integer_tagging_agrees_with_the_float_loss(sample, monkeypatch):
-    for pruning in ("_margin", "_most_candidates", "_context_margin"):
-        monkeypatch.setattr(CrfModel, pruning, 200)
+    monkeypatch.setattr(CrfModel, "_odds", 1e99)
+    monkeypatch.setattr(CrfModel, "_most_candidates", 200)
+    monkeypatch.setattr(CrfModel, "_context_margin", 200.0)
     tagger = postagger.train(sample, "crf", epochs=12).with_tagset("both")
     model, words = tagger.model, ["He", "said", '"', "go", "home", '"', "to", "Ann", "."]
     (tags,) = tagger.predict([words])

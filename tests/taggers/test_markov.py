@@ -55,11 +55,11 @@ def test_smoothed_distributions_sum_to_one(sample, options):
     analysis = model.analyse(vocabulary.spellings, None)
     words, labels = np.indices(analysis.plausibility.shape).reshape(2, -1)
     states = model.candidates.states[analysis.classes[words], labels]
-    scores = analysis.plausibility.ravel() + model.candidates.state_scores[states]
+    scores = np.log(analysis.plausibility.ravel()) + model.candidates.state_scores[states]
     copies = np.where(vocabulary.frequencies == 1, 2, 1)[words]
     emitted = np.bincount(states, copies * np.exp(scores))
     prior = model._word_tags.prior
-    emitted[: len(prior)] += prior / np.exp(model._log_mass[: len(prior)])
+    emitted[: len(prior)] += prior / model._mass[: len(prior)]
     assert emitted == pytest.approx(1, abs=1e-4)
 
 

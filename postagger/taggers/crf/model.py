@@ -70,7 +70,7 @@ def _rounded(matrix: Floats32, largest: int, dtype: type) -> tuple[Array, Floats
 class CrfModel:
     conditional = True
     words_at_once = 384
-    _margin, _most_candidates = float(np.log(700)), 24
+    _odds, _most_candidates = 700.0, 24
     _context_margin = 8.0
 
     def __init__(self, file: ModelFile, vocabulary: Vocabulary, labels: int) -> None:
@@ -112,7 +112,7 @@ class CrfModel:
         self.chain = Chain.first_order(transitions.clip(-_MOST_TRANSITION, _MOST_TRANSITION))
         self.state_labels = np.arange(labels, dtype=np.int32)
         self.candidates = Candidates(
-            self._margin, self._most_candidates, self.state_labels[None], np.zeros(labels, "f")
+            True, self._odds, self._most_candidates, self.state_labels[None], np.zeros(labels, "f")
         )
         self._blocks = self._in_blocks()
         self._one_class = np.zeros(self.words_at_once, np.int32)
