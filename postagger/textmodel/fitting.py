@@ -82,8 +82,8 @@ def _fit(
     tokens, sentences = len(text.forms), len(text.starts) - 1
     if tokens < _TOKENS_A_STATE * states:
         raise InputError(
-            f"{subject} is too short: {states:,} states need {_TOKENS_A_STATE * states:,} tokens, "
-            f"and it has {tokens:,}. Use fewer states or more text."
+            f"{subject} is too short: it has {tokens:,} tokens, and --states {states} needs "
+            f"{_TOKENS_A_STATE * states:,}. Use fewer states or more text."
         )
     training, held_out = split(Sequences(text.forms, text.starts))
     vocabulary = text.vocabulary(held_out.values)

@@ -39,7 +39,7 @@ class WordSmoother:
             guess = _columns(others + _WORDS_TO_TRUST * guess)
         return guess + _TRACE
 
-    def probabilities(self, counts: Floats32, guess: Array) -> Floats:
+    def probabilities(self, counts: Array, guess: Array) -> Floats:
         """(states, words): P(word | state).
 
         What a word's counts give up goes to the states that share words with its own, so a noun

@@ -164,13 +164,13 @@ def test_a_terminal_is_asked_for_prompts_until_an_empty_line(monkeypatch):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("fit book.txt -o x --states 900", "too short: 900 states need"),
+        ("fit book.txt -o x --states 900", "--states 900 needs 9,000"),
         ("fit book.txt -o x --states 0", "states is 0"),
         ("fit book.txt -o x --iterations -1", "iterations is -1"),
         ("fit book.txt -o x --max-words 0", "max_words is 0"),
         ("fit book.txt -o book.txt", "also an input"),
         ("fit book.txt -o x --plot curve.doc", "must end in .png"),
-        ("fit book.model -o x", "binary file"),
+        ("fit book.model -o x", "not a text"),
         ("generate book.model --words 0", "words is 0"),
         ("generate book.model --temperature 0", "temperature is 0"),
         ("generate tagger.model", "a text model"),
