@@ -5,6 +5,7 @@ import logging
 import os
 import signal
 import sys
+import threading
 from importlib import import_module
 
 import click
@@ -66,6 +67,15 @@ def cli() -> None:
     """
 
 
+def _interrupt_again(lost: "sys.UnraisableHookArgs") -> None:
+    """LLVM calls back into Python as kernels load, and an interruption there would be dropped."""
+    if issubclass(lost.exc_type, KeyboardInterrupt | SystemExit):
+        ending = signal.SIGINT if lost.exc_type is KeyboardInterrupt else signal.SIGTERM
+        threading.Timer(0.05, signal.raise_signal, [ending]).start()
+    else:
+        sys.__unraisablehook__(lost)
+
+
 def main() -> None:
     # Our matrices are small and --jobs makes its own threads: BLAS's would only compete.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -73,6 +83,7 @@ def main() -> None:
     for ending in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
         if signal.getsignal(ending) != signal.SIG_IGN:  # as under nohup
             signal.signal(ending, lambda number, frame: sys.exit(128 + number))
+    sys.unraisablehook = _interrupt_again
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows could not take most scripts
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     notices = logging.getLogger("postagger")

@@ -73,7 +73,7 @@ def first_lines(parts: Iterator[bytes]) -> tuple[list[str], Iterator[bytes]]:
             break
     lines = head[:_SAMPLE_BYTES].replace(b"\r\r\n", b"\n").splitlines()
     if len(head) > _SAMPLE_BYTES:  # the last line is cut short
-        lines[-1:] = [lines[0].rpartition(b" ")[0]] if len(lines) == 1 else []
+        lines[-1:] = [lines[0].rpartition(b" ")[0] or lines[0]] if len(lines) == 1 else []
     return [line.decode(errors="replace") for line in lines[:_SAMPLE_LINES]], chain(seen, parts)
 
 

@@ -174,7 +174,10 @@ def is_gzip(path: str) -> bool:
 
 
 def count_lines(text: bytes | bytearray) -> int:
-    """How many lines end in this text: with LF, or in a text that has none, with CR."""
+    """How many lines end in this text: with LF, or in a text that has none, with CR.
+
+    A last CR is not counted, since an LF may follow.
+    """
     # bytes.count is five times slower.
     ends = int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n")))
     return ends or text.count(b"\r", 0, -1)
@@ -201,7 +204,7 @@ def cut_into_pieces(
         if cut:
             whole, held = held[:cut], held[cut:]
             yield Piece(np.frombuffer(whole, np.uint8), file, line)
-            line += count_lines(whole)
+            line += count_lines(whole) + (whole.endswith(b"\r") and b"\n" not in whole)
         elif len(held) > LONGEST_PIECE:
             raise InputError(
                 f"{file}:{line}: no sentence ends in the {LONGEST_PIECE >> 20} MB from here. "

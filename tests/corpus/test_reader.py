@@ -92,6 +92,7 @@ def test_a_word_on_each_line_with_no_blank_line_is_in_doubt(read):
     ("content", "message"),
     [
         ("a DET b NOUN\n\na DET b\n", ":3: 3 items"),
+        ("a DET b NOUN\rc X\rd X\ra DET b\r", ":4: 3 items"),
         ("a DET b\n", ":1: 3 items"),
         ("a/DET b/NOUN\nc/DET d\n", ":2: 'd' is not word/TAG"),
         ("The/DET dog\n", ":1: 'dog' is not word/TAG"),
@@ -283,7 +284,7 @@ def test_json_lines_agree_with_the_json_module(read):
         r'{"id": 10, "tags" : ["A", "\u00e9"], "x": {"words": ["no"]}, "words": ["\"", "a\\"]}',
         r'{"id": 7.5e3, "tags" : ["B", "C"], "x": {"words": ["no"]}, "w\u006frds": [":", "1"]}',
         r'{"words": ["first"], "": NaN, "words": ["\ud83d\ude00", "", "\ud800"]}',
-        '{"words": [], "tags": []}',
+        '{"words"\r: [], "tags": []}',
     ]
     expected = [(x["words"], x.get("tags", ["_"] * 3)) for x in map(json.loads, lines)]
     assert read("\n".join(lines)) == expected
@@ -319,3 +320,8 @@ def test_a_named_corpus_ignores_the_options_for_other_files(tmp_path, monkeypatc
 def test_only_paths_are_read(given):
     with pytest.raises(TypeError, match="Expected a path"):
         read_corpus(given)
+
+
+def test_a_first_line_longer_than_the_sample(read):
+    sentence = {"words": ["a"] * 10_000, "tags": ["X"] * 10_000}
+    assert read(json.dumps(sentence, separators=",:")) == [tuple(sentence.values())]

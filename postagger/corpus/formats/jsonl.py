@@ -24,7 +24,7 @@ from postagger.corpus.render import (
 from postagger.corpus.source import Piece
 from postagger.corpus.table import Block, first_true
 
-_TAB, _LF, _CR, _SPACE, _QUOTE, _COLON, _BACKSLASH, _ZERO, _ONE, _NINE = b'\t\n\r ":\\019'
+_LF, _CR, _SPACE, _QUOTE, _COLON, _BACKSLASH, _ZERO, _ONE, _NINE = b'\n\r ":\\019'
 _STRING = 0  # no file that is read holds this byte
 _NO_TAGS = -1
 _DECODER = json.JSONDecoder()
@@ -155,7 +155,7 @@ def _outline(
                 end += 1
             is_closed = end < size and data[end] == _QUOTE
             after = end = end + int(is_closed)
-            while after < size and (data[after] == _SPACE or data[after] == _TAB):
+            while after < size and data[after] <= _SPACE and data[after] != line_end:
                 after += 1
             if is_closed and not (after < size and data[after] == _COLON):
                 starts[strings], ends[strings], has_escape[strings] = place, end - 1, not is_plain

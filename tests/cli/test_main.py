@@ -1,0 +1,26 @@
+import signal
+import subprocess
+import sys
+
+import pytest
+
+# A finaliser drops exceptions, as LLVM's callbacks do.
+SCRIPT = """
+import signal, time
+from postagger.cli import info, main
+
+class Interrupted:
+    def __del__(self):
+        signal.raise_signal({number})
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+info.command.callback = lambda model: (Interrupted() is None, [time.sleep(0.01) for _ in range(500)])
+main.main()
+"""
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interruption_is_never_lost(number):
+    command = [sys.executable, "-c", SCRIPT.format(number=int(number)), "info", "english"]
+    done = subprocess.run(command, capture_output=True)
+    assert (done.returncode, done.stderr) == (128 + number, b"")
