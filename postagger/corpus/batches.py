@@ -2,7 +2,9 @@
 
 import os
 import reprlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
+from contextlib import suppress
+from itertools import islice, zip_longest
 from typing import Any
 
 from postagger.basics.batch import Batch
@@ -12,11 +14,11 @@ from postagger.corpus.layout import KNOWN_TAGS
 from postagger.corpus.reader import Batched, TaggedBatch
 
 Sentences = Iterable[tuple[Sequence[str], Sequence[str]]]
-_WORDS_AT_ONCE = 1 << 16
+_WORDS_AT_ONCE, _SENTENCES_A_STEP = 1 << 16, 128
 
 
 def tagged_batches(sentences: Sentences) -> Iterator[TaggedBatch]:
-    """One or more batches, from any iterable of (words, tags)."""
+    """Batches from any iterable of (words, tags); at least one."""
     if isinstance(sentences, Batched):
         yield from sentences.batches()
         return
@@ -24,35 +26,42 @@ def tagged_batches(sentences: Sentences) -> Iterator[TaggedBatch]:
         raise TypeError(
             f"Expected (words, tags) tuples; for a file, use read_corpus({sentences!r})."
         )
-    all_words, all_tags, size = [], [], 0
-    for number, sentence in enumerate(sentences, 1):
-        words, tags = _words_and_tags(sentence, number)
-        all_words.append(words)
-        all_tags.append(tags)
-        size += len(words) + 1
+    coming, done, size = iter(sentences), 0, 0
+    words: list[Sequence[str]] = []
+    tags: list[Sequence[str]] = []
+    while some := list(islice(coming, _SENTENCES_A_STEP)):
+        more_words, more_tags = _columns(some, done + len(words))
+        words += more_words
+        tags += more_tags
+        size += sum(map(len, more_words)) + len(some)
         if size >= _WORDS_AT_ONCE:
-            yield _numbered(all_words, all_tags, number)
-            all_words, all_tags, size = [], [], 0
-    yield _numbered(all_words, all_tags, number if all_words else 0)
+            yield _numbered(words, tags, done)
+            words, tags, done, size = [], [], done + len(words), 0
+    yield _numbered(words, tags, done)
 
 
-def _words_and_tags(sentence: Any, number: int) -> tuple[Sequence[str], Sequence[str]]:
-    try:
-        words, tags = sentence
-        size, is_text = len(words), isinstance(words, str) or isinstance(tags, str)
-        is_even = size == len(tags)
-    except (TypeError, ValueError):
-        is_text = True
-    if is_text or (number == 1 and _is_two_tagged_words(sentence)):
-        raise TypeError(
-            f"Sentence {number} is not a list of words and a list of tags, but "
-            f"{reprlib.repr(sentence)}. For a list of (word, tag), give zip(*sentence)."
-        )
-    if not is_even:
-        raise InputError(
-            f"Sentence {number} has {size} words but {len(tags)} tags. Give one tag for each word."
-        )
-    return words, tags
+def _columns(sentences: list[Any], before: int) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
+    """The words of each sentence, and the tags of each."""
+    if not before and _is_two_tagged_words(sentences[0]):
+        raise _wrong_shape(sentences[0], 1)
+    rows: list[Any] = []
+    with suppress(TypeError, ValueError):
+        rows.extend(map(tuple, sentences))  # on a fault, those before it stay
+        words, tags = zip(*rows, strict=True)
+        is_even = list(map(len, words)) == list(map(len, tags))
+        if is_even and str not in {*map(type, words), *map(type, tags)}:
+            return words, tags
+    for number, (sentence, halves) in enumerate(
+        zip_longest(sentences, rows, fillvalue=()), before + 1
+    ):
+        if [isinstance(x, Sized) and not isinstance(x, str) for x in halves] != [True, True]:
+            raise _wrong_shape(sentence, number)
+        if len(halves[0]) != len(halves[1]):
+            break
+    raise InputError(
+        f"Sentence {number} has {len(halves[0])} words but {len(halves[1])} tags. "
+        "Give one tag for each word."
+    )
 
 
 def _is_two_tagged_words(sentence: Any) -> bool:
@@ -63,21 +72,28 @@ def _is_two_tagged_words(sentence: Any) -> bool:
     return False
 
 
-def _numbered(words: list[Sequence[str]], tags: list[Sequence[str]], last: int) -> TaggedBatch:
+def _wrong_shape(sentence: object, number: int) -> TypeError:
+    return TypeError(
+        f"Sentence {number} is not a list of words and a list of tags, but "
+        f"{reprlib.repr(sentence)}. For a list of (word, tag), give zip(*sentence)."
+    )
+
+
+def _numbered(words: list[Sequence[str]], tags: list[Sequence[str]], before: int) -> TaggedBatch:
     numbering = Numbering()
     try:
         batch, labels = Batch.of(words), numbering.add(Batch.of(tags).words)
     except TypeError:
-        _find_fault(words, tags, last)
+        _name_bad_string(words, tags, before)
         raise
     names = numbering.spans().strings()
     if "" in names:
-        _find_fault(words, tags, last)
+        _name_bad_string(words, tags, before)
     return TaggedBatch(batch, labels, names)
 
 
-def _find_fault(words: list[Sequence[str]], tags: list[Sequence[str]], last: int) -> None:
-    for number, sentence in enumerate(zip(words, tags, strict=True), last - len(words) + 1):
+def _name_bad_string(words: list[Sequence[str]], tags: list[Sequence[str]], before: int) -> None:
+    for number, sentence in enumerate(zip(words, tags, strict=True), before + 1):
         for role, strings in zip(("word", "tag"), sentence, strict=True):
             for string in strings:
                 if not isinstance(string, str):

@@ -283,7 +283,7 @@ def test_json_lines_agree_with_the_json_module(read):
     lines = [
         r'{"id": 10, "tags" : ["A", "\u00e9"], "x": {"words": ["no"]}, "words": ["\"", "a\\"]}',
         r'{"id": 7.5e3, "tags" : ["B", "C"], "x": {"words": ["no"]}, "w\u006frds": [":", "1"]}',
-        r'{"words": ["first"], "": NaN, "words": ["\ud83d\ude00", "", "\ud800"]}',
+        r'{"words": ["first"], "%s": NaN, "words": ["\ud83d\ude00", "", "\ud800"]}',
         '{"words"\r: [], "tags": []}',
     ]
     expected = [(x["words"], x.get("tags", ["_"] * 3)) for x in map(json.loads, lines)]

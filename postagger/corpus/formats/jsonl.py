@@ -90,9 +90,9 @@ def _fields(outline: str) -> _Fields | None:
     outline = outline.removeprefix("\ufeff").strip(" \t\r")
     if not outline:
         return None
-    first, *rest = outline.split(chr(_STRING))
+    template = outline.replace("%", "%%").replace(chr(_STRING), '"%d"')  # each string is its number
     try:
-        sentence = json.loads(first + "".join(f'"{at}"{after}' for at, after in enumerate(rest)))
+        sentence = json.loads(template % tuple(range(outline.count(chr(_STRING)))))
     except (ValueError, RecursionError) as error:
         raise InputError(_NOT_JSON.format(getattr(error, "msg", "it is too deep"))) from None
     if not isinstance(sentence, dict) or not _is_strings(words := sentence.get("words")):
