@@ -16,18 +16,16 @@ from postagger.corpus.source import Piece
 from postagger.corpus.writer import Write
 from postagger.pipeline.steps import Input, Pipeline, Position
 
+_MOST_JOBS_A_CORE = 2
+
 
 def job_count(jobs: int | None) -> int:
     """The checked number of jobs: by default, one for each core that this process may use."""
-    if jobs is None:
-        return (
-            len(os.sched_getaffinity(0))
-            if hasattr(os, "sched_getaffinity")
-            else os.cpu_count() or 1
-        )
-    if operator.index(jobs) < 1:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    if jobs is not None and operator.index(jobs) < 1:
         raise InputError(f"There must be at least 1 job, not {jobs}.")
-    return jobs
+    # Each job takes memory for its caches, and so many would gain no speed.
+    return min(jobs or cores or 1, _MOST_JOBS_A_CORE * (cores or 1))
 
 
 @contextmanager

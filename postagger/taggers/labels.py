@@ -1,12 +1,13 @@
 """A model's labels, and how they read in each tagset that it can answer in."""
 
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from postagger.basics import tagsets
-from postagger.basics.arrays import Array, Ids, Indices, objects, starts_of
+from postagger.basics.arrays import Array, Ids, Indices, objects, starts_of, take_rows
 from postagger.basics.errors import InputError
 from postagger.basics.typography import normalise
 from postagger.taggers.pins import MOST_ALLOWED, Pins
@@ -69,21 +70,23 @@ class Labels:
 
     def lexicon(self, entries: Mapping[str, Iterable[str]], tagset: str) -> dict[str, list[int]]:
         """Each normalised word's allowed labels."""
+
+        @cache  # a large lexicon has few different sets of tags
+        def labels_of(*tags: str) -> list[int]:
+            numbers, starts, labels = self.pins(tags, tagset)
+            return np.unique(labels[take_rows(starts, numbers)[0]]).tolist()
+
         lexicon: dict[str, list[int]] = {}
         for word, tags in entries.items():
             try:
-                numbers, starts, labels = self.pins(
-                    [tags] if isinstance(tags, str) else tags, tagset
-                )
-                allowed = {
-                    n for tag in numbers for n in labels[starts[tag] : starts[tag + 1]].tolist()
-                }
-                allowed.update(lexicon.get(normalise(word), ()))
+                allowed = labels_of(tags) if isinstance(tags, str) else labels_of(*tags)
+                if (plain := normalise(word)) in lexicon:
+                    allowed = sorted({*allowed, *lexicon[plain]})
                 if not 0 < len(allowed) <= MOST_ALLOWED:
                     raise InputError(f"Allow 1 to {MOST_ALLOWED} tags, not {len(allowed)}.")
             except InputError as error:
                 raise InputError(f"The lexicon's word {word!r}: {error}") from None
-            lexicon[normalise(word)] = sorted(allowed)
+            lexicon[plain] = allowed
         return lexicon
 
 

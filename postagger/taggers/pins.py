@@ -26,9 +26,9 @@ class Lexicon:
     """The labels that some normalised words are allowed."""
 
     def __init__(self, allowed: Mapping[str, Sequence[int]], labels: int) -> None:
-        most, known = min(MOST_ALLOWED, labels), range(labels)
+        most, known = min(MOST_ALLOWED, labels), set(range(labels))
         for word, some in allowed.items():
-            if not (0 < len(some) <= most and all(label in known for label in some)):
+            if not (0 < len(some) <= most and known.issuperset(some)):
                 raise ValueError(f"its lexicon's tags for {word!r} are not its own")
         self._pins = Pins(
             np.empty(0, np.int32),

@@ -13,6 +13,7 @@ from postagger.basics.errors import InputError
 from postagger.corpus import source
 from postagger.corpus.recognise import FORMATS
 from postagger.pipeline.files import run
+from postagger.pipeline.jobs import job_count
 from postagger.pipeline.plan import plan
 from postagger.pipeline.steps import Pipeline
 from postagger.pipeline.texts import tag_texts
@@ -225,3 +226,8 @@ def test_a_used_pipeline_pickles(tagger, samples, tmp_path):
 def test_many_texts_at_once(tagger, text):
     texts = ["", *text.split(". "), " ", "_a", "b_", "\ud800", "a\r", ""]
     assert tag_texts(tagger, texts) == [tagger.tag_text(text) for text in texts]
+
+
+def test_jobs_are_bounded_by_the_cores():
+    assert job_count(100_000) == 2 * job_count(None)
+    assert job_count(1) == 1

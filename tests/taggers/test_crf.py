@@ -1,5 +1,6 @@
 import logging
 import random
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -119,3 +120,14 @@ def test_continuing_needs_a_crf_and_its_tagset(sample):
     upos_only = postagger.train([(["a"], ["DET"])], "crf", epochs=1)
     with pytest.raises(InputError, match="cannot answer in xpos"):
         postagger.train([(["a"], ["DT"])], "crf", init=upos_only)
+
+
+def test_a_corpus_with_no_sentence_breaks_trains_in_pieces():
+    words, tags = ["the", "dog", "barks"] * 20_000, ["DET", "NOUN", "VERB"] * 20_000
+    postagger.train([(words[:3], tags[:3])], "crf", epochs=1)  # so that no compiling is traced
+    tracemalloc.start()
+    tagger = postagger.train([(words, tags)], "crf", epochs=1)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert tagger.predict([words[:6]]) == [tags[:6]]
+    assert peak < 50e6  # in one batch it takes 500 MB

@@ -19,6 +19,7 @@ from postagger.taggers.spelling import Spellings
 
 _WARM_UP = 0.03  # the share of training over which the rates rise; they then fall to 0
 _FADE_STEP = 0.02  # shrinking every vector after every batch would take longer than learning
+_LONGEST_SENTENCE = 1000  # a batch takes memory for each word, and is a single step of learning
 _SAMPLED_WORDS = 10_000
 _SHAPE = Shape(units=128, reach=2)
 
@@ -30,6 +31,13 @@ class Examples(NamedTuple):
     sentence_starts: Indices  # (sentences + 1,) none is empty
     labels: Ids  # (tokens, few)
     shares: Floats32  # (tokens, few) rows sum to 1
+
+    def in_pieces(self, longest: int) -> "Examples":
+        """With each longer sentence cut into several."""
+        starts = self.sentence_starts
+        overlong = np.flatnonzero(np.diff(starts) > longest)
+        cuts = [np.arange(starts[n] + longest, starts[n + 1], longest) for n in overlong]
+        return self._replace(sentence_starts=np.sort(np.concatenate([starts, *cuts])))
 
     def take(self, sentences: Array) -> "Examples":
         tokens, starts = take_rows(self.sentence_starts, sentences)
@@ -124,7 +132,8 @@ def fit(
     total, faded = settings.epochs * len(first_epoch.word_ids), 0.0
     epochs = chain([first_epoch], (draw_epoch(rng) for _ in range(settings.epochs - 1)))
     with progress_bar("Training", total, " words", shown=progress) as advance:
-        for epoch, examples in enumerate(epochs):
+        for epoch, whole in enumerate(epochs):
+            examples = whole.in_pieces(_LONGEST_SENTENCE)
             starts = examples.sentence_starts
             order = rng.permutation(len(starts) - 1)
             shuffled_starts = starts_of(np.diff(starts)[order])
