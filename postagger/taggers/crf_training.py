@@ -14,6 +14,8 @@ from postagger.taggers.counts import Counts
 from postagger.taggers.crf.model import CrfModel, tempered
 from postagger.taggers.crf.trainer import Examples, Settings, fit
 from postagger.taggers.decoder import best_among
+from postagger.taggers.labels import Labels
+from postagger.taggers.model import Model
 from postagger.taggers.tagger import Tagger
 
 _TEMPERATURES = np.geomspace(0.7, 2.0, 22)
@@ -39,10 +41,11 @@ def train_crf(
         settings = replace(settings, epochs=epochs)
     vocabulary = counts.emissions
     if init is not None:
-        names, labels = _as_labels_of(init, counts, tagset)
-        start = cast(CrfModel, init.model).network().with_labels(len(names))
+        known_labels, known_words, model = init.parts()
+        names, labels = _as_labels_of(known_labels, model, counts, tagset)
+        start = cast(CrfModel, model).network().with_labels(len(names))
         settings = replace(settings, shape=start.shape)
-        vocabulary = init.vocabulary + replace(counts, tags=names, tag_ids=labels).emissions
+        vocabulary = known_words + replace(counts, tags=names, tag_ids=labels).emissions
         fields = _continued_fields(init.file.fields, fields) | {"labels": names}
 
     if dev is not None and tagset == "xpos":  # which any tags may be
@@ -116,9 +119,10 @@ def _judge(
     return (found[:, None] == gold)[labels, dev.tag_ids], confidence
 
 
-def _as_labels_of(init: Tagger, counts: Counts, tagset: str) -> tuple[list[str], Ids]:
+def _as_labels_of(
+    known: Labels, model: Model, counts: Counts, tagset: str
+) -> tuple[list[str], Ids]:
     """The model's labels, with any that the corpus adds, and each of the corpus's words' label."""
-    known = init.labels
     if known.choose(tagset) == known.tagset:
         names = known.names + sorted(set(counts.tags) - set(known.names))
         return names, np.array([names.index(tag) for tag in counts.tags], np.int32)[counts.tag_ids]
@@ -128,7 +132,7 @@ def _as_labels_of(init: Tagger, counts: Counts, tagset: str) -> tuple[list[str],
     for first, last in row_runs(batch.sentence_starts, 4096):
         tags = counts.tag_ids[batch.sentence_starts[first] : batch.sentence_starts[last]]
         allowed = pins._replace(entries=pins.entries[tags])
-        labels.append(best_among(init.model, batch.sentences(first, last), allowed))
+        labels.append(best_among(model, batch.sentences(first, last), allowed))
     return known.names, np.concatenate(labels)
 
 

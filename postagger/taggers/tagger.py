@@ -47,13 +47,13 @@ class Tagger:
             names = list(file.fields["labels"])
             if not 0 < len(names) <= MOST_TAGS or {type(name) for name in names} != {str}:
                 raise ValueError("its tags are not a list of names")
-            self.labels = Labels(names, file.fields["tagset"])
+            self._labels = Labels(names, file.fields["tagset"])
             self._language = str(file.fields["language"])
-            self.vocabulary = Vocabulary.read(file, len(names))
-            self.model = _model_type(file)(file, self.vocabulary, len(names))
+            self._vocabulary = Vocabulary.read(file, len(names))
+            self._model = _model_type(file)(file, self._vocabulary, len(names))
             self._decoder = self._new_decoder()
-        self._tagset = self.labels.choose(tagset)
-        self._reading = self.labels.readings[self._tagset]
+        self._tagset = self._labels.choose(tagset)
+        self._reading = self._labels.readings[self._tagset]
 
     @property
     def kind(self) -> str:
@@ -71,7 +71,7 @@ class Tagger:
     @property
     def tagsets(self) -> tuple[str, ...]:
         """Every tagset that `with_tagset` accepts."""
-        return tuple(self.labels.readings)
+        return tuple(self._labels.readings)
 
     @property
     def tags(self) -> list[str]:
@@ -148,7 +148,7 @@ class Tagger:
     def log_probability(self, words: Words, tags: Iterable[str]) -> float:
         """log P(words, tags) for `simple` and `hmm`; log P(tags | words) for `crf`."""
         sentence = Batch.of_one(word_list(words))
-        allowed = self.labels.pins(word_list(tags), self.tagset)
+        allowed = self._labels.pins(word_list(tags), self.tagset)
         if (length := len(sentence.words.starts)) != len(allowed.entries):
             raise InputError(f"{length} words but {len(allowed.entries)} tags: give one for each.")
         return self._decoder.log_probability(sentence, allowed)
@@ -160,7 +160,7 @@ class Tagger:
                 f"Expected a dict from words to their tags, not a {type(lexicon).__name__}. "
                 "For a file, use postagger.corpus.read_lexicon."
             )
-        pinned = self._file.fields.get("lexicon", {}) | self.labels.lexicon(lexicon, self.tagset)
+        pinned = self._file.fields.get("lexicon", {}) | self._labels.lexicon(lexicon, self.tagset)
         tagger = self._copy()
         tagger._file = replace(self._file, fields={**self._file.fields, "lexicon": pinned})
         tagger._decoder = tagger._new_decoder()
@@ -169,8 +169,8 @@ class Tagger:
     def with_tagset(self, tagset: str | None) -> "Tagger":
         """The same tagger, answering in another of its `tagsets`."""
         tagger = self._copy()
-        tagger._tagset = self.labels.choose(tagset)
-        tagger._reading = self.labels.readings[tagger._tagset]
+        tagger._tagset = self._labels.choose(tagset)
+        tagger._reading = self._labels.readings[tagger._tagset]
         return tagger
 
     def decode(self, batch: Batch, confidence: bool = False) -> Decoded:
@@ -179,16 +179,20 @@ class Tagger:
 
     def warm_up(self) -> None:
         """Analyse the training words now. A word costs ten times less in bulk than alone."""
-        words = Spans.cut(self.vocabulary.joined).take(slice(_WARM_WORDS))
+        words = Spans.cut(self._vocabulary.joined).take(slice(_WARM_WORDS))
         self.decode(Batch(words, np.arange(len(words.starts) + 1)))
 
     def label_tags(self, tagset: str | None = None) -> list[str]:
         """The tag that each of `decode`'s labels reads as, in this tagger's tagset or another."""
-        return list(self.labels.readings[self.labels.choose(tagset or self.tagset)].names)
+        return list(self._labels.readings[self._labels.choose(tagset or self.tagset)].names)
 
     def training_tag_counts(self, words: Spans) -> Ids:
         """How many different tags each word had in training: 0 is unknown, 2 or more ambiguous."""
-        return self.vocabulary.tag_counts(words, self._reading.tag_of_label)
+        return self._vocabulary.tag_counts(words, self._reading.tag_of_label)
+
+    def parts(self) -> tuple[Labels, Vocabulary, Model]:
+        """What a trainer needs to continue from this tagger."""
+        return self._labels, self._vocabulary, self._model
 
     def save(self, path: PathLike) -> None:
         """Write the model, with its lexicon if it has one."""
@@ -219,7 +223,7 @@ class Tagger:
 
     def _new_decoder(self) -> Decoder:
         allowed = self._file.fields.get("lexicon", {})
-        return Decoder(self.model, Lexicon(allowed, len(self.labels.names)))
+        return Decoder(self._model, Lexicon(allowed, len(self._labels.names)))
 
 
 def _model_type(file: ModelFile) -> Callable[[ModelFile, Vocabulary, int], Model]:

@@ -43,7 +43,7 @@ def test_integer_tagging_agrees_with_the_float_loss(sample, monkeypatch):
     monkeypatch.setattr(CrfModel, "_most_candidates", 200)
     monkeypatch.setattr(CrfModel, "_context_margin", 200.0)
     tagger = postagger.train(sample, "crf", epochs=12).with_tagset("both")
-    model, words = tagger.model, ["He", "said", '"', "go", "home", '"', "to", "Ann", "."]
+    model, words = tagger._model, ["He", "said", '"', "go", "home", '"', "to", "Ann", "."]
     (tags,) = tagger.predict([words])
     network, spellings = model.network(), Spellings.of("\0".join(words))
     lesson = Lesson(

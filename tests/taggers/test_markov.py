@@ -44,7 +44,7 @@ def test_witten_bell_by_hand():
 
 @pytest.mark.parametrize("options", [{}, {"order": 1, "lexicalise": 0}, {"lexicalise": 5}])
 def test_smoothed_distributions_sum_to_one(sample, options):
-    model = postagger.train(sample, "hmm", **options).model
+    model = postagger.train(sample, "hmm", **options)._model
     assert np.exp(model.chain.rows).sum(axis=1) == pytest.approx(1, abs=1e-5)
     unseen = model._word_tags.contexts(Spellings.of("zorblat\0Q-17\0\0a@b.org"))
     shares = model._word_tags.probabilities(unseen, np.ones(4, "f"))
@@ -65,7 +65,7 @@ def test_smoothed_distributions_sum_to_one(sample, options):
 
 def test_the_textbook_model_has_a_state_for_each_tag(sample):
     tagger = postagger.train(sample, "hmm", order=1, lexicalise=0)
-    chain = tagger.model.chain
+    chain = tagger._model.chain
     assert chain.rows.shape == (len(tagger.label_tags()) + 1,) * 2
     assert not chain.second_order
 
@@ -107,5 +107,5 @@ def test_a_thousand_tags_need_no_table_of_triples():
     tags = rng.integers(1254, size=(2000, 10))
     corpus = [([f"w{tag}" for tag in row], [f"T{tag}" for tag in row]) for row in tags]
     tagger = postagger.train(corpus, "hmm")
-    assert tagger.model.chain.rows.nbytes < 50e6
+    assert tagger._model.chain.rows.nbytes < 50e6
     assert tagger.predict([corpus[0][0]]) == [corpus[0][1]]

@@ -13,29 +13,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from postagger.basics.arrays import Array, Floats32, Ids, Indices
+from postagger.basics.arrays import Array, Ids, Indices
 from postagger.basics.jit import at, kernel, wide
-from postagger.basics.lanes import (
-    halved,
-    high_product,
-    load,
-    pair_products,
-    prefetch,
-    root,
-    store,
-    total,
-    zeros,
-)
+from postagger.basics.lanes import halved, high_product, load, prefetch, root, store, zeros
 
 # The rows of `extras`. The last two are added as if they were words.
 EXTRAS = BIAS, EDGE, CLOSING_QUOTE = range(3)
-_PADDING = 16
-BLOCK = 64  # columns of the projection; the units are a multiple of this
+PADDING = 16
+BLOCK, HALF_BLOCK = 64, 32  # lanes; the units are whole blocks
 # A gate runs from -1 to 1, or in bytes from -127 to 127. Times these, it is 65,536 (keep - 1/2).
-_FLOAT_GATE, _BYTE_GATE = np.float32(32_768), np.int16(32_768 // 127)
-_LANES = BLOCK // 2
+_FLOAT_GATE, BYTE_GATE = np.float32(32_768), np.int16(32_768 // 127)
 _CACHE_LINE = 64
-_WORDS_TOGETHER = 32  # they share a block of the projection while it is in the nearest cache
 
 # An item for each block of units, and one for each word of reach. numba compiles for each length
 # of tuple, so the loops over a word's units and neighbours have constant bounds.
@@ -69,7 +57,7 @@ class Shape(NamedTuple):
 
     @property
     def columns(self) -> int:
-        return self.window + 2 * self.units + _PADDING
+        return self.window + 2 * self.units + PADDING
 
     @property
     def fed_units(self) -> Indices:
@@ -77,94 +65,50 @@ class Shape(NamedTuple):
         return np.arange(self.gates.start) % self.units
 
 
-@kernel
+@kernel(no_cpython_wrapper=True)
 def _nth(step: int, words: int, backward: int) -> int:
     """The word at this step. If LLVM saw an index fall steadily, it would not vectorise."""
     return abs(backward * (words - 1) - step)
 
 
 @kernel(no_cpython_wrapper=True)
-def _squashed(gates: Any) -> Any:
+def squashed(gates: Any) -> Any:
     """Lanes between -1 and 1, as by tanh, but cheaper."""
     return gates / root(1 + gates * gates)
-
-
-@kernel
-def project(
-    vectors: Ids,
-    quotes: Array,
-    projection: Ids,
-    scales: Floats32,
-    biases: Floats32,
-    first_gate: int,
-    rows: Array,
-    lexical: Floats32,
-) -> None:
-    """Multiply words' vectors by a matrix, into their int8 rows and then their labels' scores.
-
-    `vectors` is (words, pairs) and `projection` (blocks, pairs, BLOCK), both of pairs of int16.
-    """
-    first_label = rows.shape[1] - _PADDING
-    for first in range(0, len(rows), _WORDS_TOGETHER):
-        for block in range(len(projection)):
-            column = block * BLOCK
-            for word in range(first, min(first + _WORDS_TOGETHER, len(rows))):
-                sums = zeros(np.int32, BLOCK)
-                for pair in range(vectors.shape[1]):
-                    weights = load(projection, (block, pair, 0), BLOCK)
-                    sums += pair_products(weights, vectors[at(word), pair])
-                values = sums * load(scales, column, BLOCK) + load(biases, column, BLOCK)
-                if column < first_gate:
-                    store(rows, (word, column), max(min(values, 127), -127))
-                elif column < first_label:
-                    store(rows, (word, column), 127 * _squashed(values))
-                else:
-                    store(lexical, (word, column - first_label), values)
-    for word in range(len(rows)):
-        rows[word, -1] = quotes[word]
 
 
 @kernel(no_cpython_wrapper=True)
 def _add_extra(extras: Array, extra: int, layer: Array, start: int) -> None:
     for cell in range(0, extras.shape[1], BLOCK):
-        store(
-            layer,
-            start + cell,
-            load(layer, start + cell, BLOCK) + load(extras, (extra, cell), BLOCK),
-        )
+        sums = load(layer, start + cell, BLOCK) + load(extras, (extra, cell), BLOCK)
+        store(layer, start + cell, sums)
 
 
 @kernel(no_cpython_wrapper=True)
-def _sentence_layer(
-    rows: Array,
-    ids: Ids,
-    extras: Array,
-    layout: Layout,
-    gate_unit: Any,
-    state: Array,
-    layer: Array,
+def sentence_layer(
+    rows: Array, ids: Ids, extras: Array, layout: Layout, gate_unit: Any, state: Array, layer: Array
 ) -> None:
-    """Fill the flat `layer`, in which word t's units start at `(t + reach + 1) * units`.
-
-    The `state` of a memory is kept 128 times as large, so that as an int16 it has a fraction.
-    """
+    """Fill the flat `layer`, in which word t's units start at `(t + reach + 1) * units`."""
     units, reach = BLOCK * len(layout[0]), len(layout[1])
-    words, margin = len(ids), reach + 1
+    words, margin, window = len(ids), reach + 1, (2 * reach + 1) * units
+
+    # The bias and the memories. `state` is 128 times as large, so that an int16 has a fraction.
     for backward in range(2):
         fed = backward * (units // 2)
-        values = (2 * reach + 1) * units + fed
-        for unit in range(0, units // 2, _LANES):
-            store(state, unit, zeros(np.int16, _LANES))
+        values, gates = window + fed, window + units + fed
+        for unit in range(0, units // 2, HALF_BLOCK):
+            store(state, unit, zeros(np.int16, HALF_BLOCK))
         for step in range(words):
             word = _nth(step, words, backward)
             row, start = ids[word], (word + margin) * units + fed
-            for cell in range(0, 0 if backward else values, _CACHE_LINE):
+            for cell in range(0, 0 if backward else window, _CACHE_LINE):
                 prefetch(rows, (row, cell))
-            for unit in range(0, units // 2, _LANES):
-                old, bias = load(state, unit, _LANES), load(extras, (BIAS, fed + unit), _LANES)
+            for unit in range(0, units // 2, HALF_BLOCK):
+                old = load(state, unit, HALF_BLOCK)
+                bias = load(extras, (BIAS, fed + unit), HALF_BLOCK)
                 store(layer, start + unit, halved(old, 7) + bias)
-                value = np.int16(128) * load(rows, (row, values + unit), _LANES)
-                gate = gate_unit * load(rows, (row, values + units + unit), _LANES)
+                value = np.int16(128) * load(rows, (row, values + unit), HALF_BLOCK)
+                gate = gate_unit * load(rows, (row, gates + unit), HALF_BLOCK)
                 store(state, unit, halved(old + value, 1) + high_product(old - value, gate))
 
     for place in (0, words + 1):
@@ -175,6 +119,8 @@ def _sentence_layer(
             if quoting:  # no window or memory can count quotes
                 _add_extra(extras, wide(CLOSING_QUOTE), layer, (word + 1) * units)
             quoting = not quoting
+
+    # The neighbours, and the relu.
     for word in range(words):
         for unit in range(0, units, BLOCK):
             cell = (word + margin) * units + unit
@@ -186,56 +132,12 @@ def _sentence_layer(
             store(layer, cell, max(sums, 0))
 
 
-@kernel
-def _longest(sentence_starts: Indices) -> int:
+@kernel(no_cpython_wrapper=True)
+def most_words(sentence_starts: Indices) -> int:
     longest = 0
     for sentence in range(len(sentence_starts) - 1):
         longest = max(longest, sentence_starts[sentence + 1] - sentence_starts[sentence])
     return longest
-
-
-@kernel
-def score_candidates(
-    sentence_starts: Indices,
-    word_starts: Indices,
-    states: Ids,
-    scores: Floats32,
-    ids: Ids,
-    rows: Array,
-    extras: Array,
-    layout: Layout,
-    output: Ids,
-    output_scales: Floats32,
-    output_bias: Floats32,
-    margin: float,
-) -> int:
-    """Score a lattice in place from int8 rows, and drop what is `margin` below a word's best.
-
-    `output` is (labels, units / 2) pairs of int16. Returns how many candidates are left.
-    """
-    units, reach = BLOCK * len(layout[0]), len(layout[1])
-    layer = np.empty((_longest(sentence_starts) + 2 * reach + 2) * units, np.int16)
-    state = np.empty(units // 2, np.int16)
-    pairs, start, kept = layer.view(np.int32), 0, 0
-    for sentence in range(len(sentence_starts) - 1):
-        first, last = sentence_starts[sentence], sentence_starts[sentence + 1]
-        _sentence_layer(rows, ids[first:last], extras, layout, _BYTE_GATE, state, layer)
-        for word in range(first, last):
-            place = (word - first + reach + 1) * (units // 2)
-            end, best = word_starts[word + 1], np.float32(-np.inf)
-            for candidate in range(at(start), at(end)):
-                label, sums = at(states[candidate]), zeros(np.int32, _LANES)
-                for pair in range(0, units // 2, _LANES):
-                    weights = load(output, (label, pair), _LANES)
-                    sums += pair_products(weights, load(pairs, place + pair, _LANES))
-                score = np.float32(total(sums)) * output_scales[label] + output_bias[label]
-                scores[candidate] = score
-                best = max(best, scores[candidate])
-            for candidate in range(at(start), at(end)):
-                states[at(kept)], scores[at(kept)] = states[candidate], scores[candidate]
-                kept += int(not scores[candidate] < best - margin)
-            word_starts[word + 1], start = kept, end
-    return kept
 
 
 @kernel
@@ -252,13 +154,13 @@ def forward(
     for word in range(len(rows)):
         for unit in range(0, len(gate_bias), BLOCK):
             raw = load(rows, (word, gates + unit), BLOCK) + load(gate_bias, unit, BLOCK)
-            store(rows, (word, gates + unit), _squashed(raw))
+            store(rows, (word, gates + unit), squashed(raw))
     units, reach, ids = hidden.shape[1], len(layout[1]), np.arange(len(rows)).astype(np.int32)
-    layer = np.zeros((_longest(sentence_starts) + 2 * reach + 2) * units, rows.dtype)
+    layer = np.zeros((most_words(sentence_starts) + 2 * reach + 2) * units, rows.dtype)
     state = np.empty(units // 2, rows.dtype)
     for sentence in range(len(sentence_starts) - 1):
         first, last = sentence_starts[sentence], sentence_starts[sentence + 1]
-        _sentence_layer(rows, ids[first:last], extras, layout, _FLOAT_GATE, state, layer)
+        sentence_layer(rows, ids[first:last], extras, layout, _FLOAT_GATE, state, layer)
         for word in range(first, last):
             for unit in range(at(units)):
                 hidden[word, unit] = layer[at((word - first + reach + 1) * units) + unit]
@@ -275,7 +177,7 @@ def backward(
     d_extras: Array,
 ) -> None:
     """From the gradient before the relu: add to the extras', fill the rows' before squashing."""
-    units, longest = d_hidden.shape[1], _longest(sentence_starts)
+    units, longest = d_hidden.shape[1], most_words(sentence_starts)
     window, margin = (2 * reach + 1) * units, reach + 1
     d_layer = np.zeros((longest + 2 * margin) * units, rows.dtype)
     states = np.zeros((longest + 1, memory), rows.dtype)

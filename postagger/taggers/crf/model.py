@@ -11,7 +11,7 @@ import numpy as np
 from postagger.basics.arrays import Array, Floats32, Ids, aligned
 from postagger.basics.modelfile import ModelFile
 from postagger.lattice.sparse import Chain, Lattice
-from postagger.taggers.crf import hidden
+from postagger.taggers.crf import hidden, scoring
 from postagger.taggers.crf.features import LANES, is_quote, sum_vectors
 from postagger.taggers.crf.hidden import BLOCK, Shape
 from postagger.taggers.crf.network import Network, Weights
@@ -118,7 +118,7 @@ class CrfModel:
         self._one_class = np.zeros(self.words_at_once, np.int32)
 
     def _in_blocks(self) -> tuple[Ids, Floats32, Floats32, int]:
-        """The projection as `hidden.project` takes it: no padding in the rows, some after all."""
+        """The projection as `scoring.project` takes it: no padding in the rows, some after all."""
         shape, labels = self._shape, len(self.state_labels)
         first_gate, first_label, spare = shape.gates.start, shape.gates.stop, -labels % BLOCK
         columns = np.r_[:first_label, shape.columns : shape.columns + labels, [0] * spare]
@@ -134,14 +134,14 @@ class CrfModel:
         vectors = np.zeros((len(rows), len(self._projection)), np.int16)
         sum_vectors(self._features.find(words.keys), self._embeddings, vectors)
         lexical = np.empty((len(rows), len(self._blocks[1]) - self._shape.gates.stop), np.float32)
-        hidden.project(vectors.view(np.int32), is_quote(words), *self._blocks, rows, lexical)
+        scoring.project(vectors.view(np.int32), is_quote(words), *self._blocks, rows, lexical)
         return Analysis(lexical, self._one_class)
 
     def score_in_context(
         self, lattice: Lattice, word_ids: Ids, rows: Array, *, prune: bool
     ) -> Lattice:
         margin = self._context_margin if prune else np.inf
-        kept = hidden.score_candidates(
+        kept = scoring.score_candidates(
             *lattice, word_ids, rows, self._extras, self._layout, *self._output, margin
         )
         return Lattice(*lattice[:2], lattice.states[:kept], lattice.scores[:kept])
