@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import islice, pairwise, zip_longest
 
 from postagger.basics import tagsets
@@ -44,8 +45,11 @@ class Sample:
     def __init__(self, lines: list[str]) -> None:
         self._lines = lines
         self.separator = _separator([line for line in lines if line.strip(" \t")])
-        top = filter(any, (_split(line, self.separator) for line in lines))
-        self.headings = next(filter(is_heading, islice(top, _TOP_ROWS)), None)
+
+    @cached_property
+    def headings(self) -> Row | None:
+        top = filter(any, (_split(line, self.separator) for line in self._lines))
+        return next(filter(is_heading, islice(top, _TOP_ROWS)), None)
 
     @property
     def is_spreadsheet(self) -> bool:
@@ -112,7 +116,7 @@ def is_heading(row: Row) -> bool:
 
 def _tags_a_word(headings: Row, rows: list[Row]) -> bool:
     """Whether what looks like the tags' heading is a tag. POS heads Penn tags, and is one."""
-    (tag, *_) = _places([name.lower() for name in headings], _TAG_HEADINGS)
+    tag = _places([name.lower() for name in headings], _TAG_HEADINGS)[0]
     others = (row[tag] for row in rows if len(row) > tag and row != headings)
     return headings[tag] != "POS" and headings[tag] in others
 
@@ -124,12 +128,10 @@ def _places(names: list[str], wanted: Sequence[str]) -> list[int]:
 def _by_heading(names: list[str], columns: list[Column]) -> tuple[int, int, int | None]:
     """The columns of the words, the tags, and any XPOS beside UPOS."""
     tag, *others = _places(names, _TAG_HEADINGS)
-    xpos = (
-        place
-        for place in others
-        if names[place] == "xpos" or (place < len(columns) and set(columns[place]) <= tagsets.PENN)
-    )
-    return _places(names, _WORD_HEADINGS)[0], tag, next(xpos, None)
+    cells = dict(enumerate(map(set, columns)))
+    is_upos = names[tag] == "upos" or cells.get(tag, set()) <= tagsets.UPOS
+    xpos = (at for at in others if names[at] == "xpos" or cells.get(at, {""}) <= tagsets.PENN)
+    return _places(names, _WORD_HEADINGS)[0], tag, next(xpos, None) if is_upos else None
 
 
 def _by_content(columns: list[Column]) -> tuple[int, int]:

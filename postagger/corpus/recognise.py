@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from postagger.basics.errors import InputError
 from postagger.corpus.formats import columns, conllu, jsonl, pairs, slash
-from postagger.corpus.layout import ITEM, Sample, are_tags, count_known
+from postagger.corpus.layout import ITEM, Sample, are_tags, count_known, is_heading
 from postagger.corpus.source import LONGEST_PIECE, Piece, after_last_blank_line, after_last_line
 from postagger.corpus.table import Block
 
@@ -107,6 +107,8 @@ def evident_format(sample: list[str]) -> str | None:
 def _marked_format(lines: list[str]) -> str | None:
     if lines and _JSON.match(lines[0]):
         return "jsonl"
+    if lines and is_heading(names := lines[0].split("\t")) and names[0].upper() != "ID":
+        return None  # a wide table's numbered rows look like CoNLL-U's
     rows = [line for line in lines if not line.startswith("#")]
     if 2 * sum(bool(_CONLLU_ROW.match(row)) for row in rows) > len(rows):
         return "conllu"

@@ -3,6 +3,9 @@ import subprocess
 import sys
 
 import pytest
+from click.testing import CliRunner
+
+from postagger.cli.main import cli
 
 # A finaliser drops exceptions, as LLVM's callbacks do.
 SCRIPT = """
@@ -24,3 +27,7 @@ def test_an_interruption_is_never_lost(number):
     command = [sys.executable, "-c", SCRIPT.format(number=int(number)), "info", "english"]
     done = subprocess.run(command, capture_output=True)
     assert (done.returncode, done.stderr) == (128 + number, b"")
+
+
+def test_a_sentence_in_place_of_a_file():
+    assert "pipe it in" in CliRunner().invoke(cli, ["tag", "Time flies."]).stderr

@@ -227,8 +227,8 @@ TABLES = {
     "named in the first row": [["Sentence #", "Word", "POS", "Tag"]]
     + [[f"Sentence: {s}" * (n == 1), w, t, "O"] for s, n, w, t in ROWS],
     "numbered words": [["id", "form", "xpos"]] + [row[1:] for row in ROWS],
-    "from pandas": [["", "sent", "label", "token", "pos"]]
-    + [[at, s, "O", w, t] for at, (s, _, w, t) in enumerate(ROWS)],
+    "from pandas": [["", "sent", "label", "token", "pos", "dep", "head"]]
+    + [[at, s, "O", w, t, "x", 0] for at, (s, _, w, t) in enumerate(ROWS)],
     "no headings": [[f"s{s}", w, t] for s, _, w, t in ROWS],
     "no headings, both numbers": ROWS,
     "a title": [["Made", "today"], ["word", "tag"], *PLAIN[:3], ["", ""], *PLAIN[3:]],

@@ -40,26 +40,37 @@ class _Fields(NamedTuple):
     first_tag: int  # or _NO_TAGS
 
 
+class _Outlined(NamedTuple):
+    """A line's outline is the line without its strings. Many lines share one."""
+
+    outlines: Spans  # (lines,)
+    strings: Spans  # as written, without their quotes; the last is the tag of untagged words
+    has_escape: Array  # (strings,)
+    first_strings: Indices  # (lines + 1,) into strings
+
+    @classmethod
+    def of(cls, data: Bytes) -> "_Outlined":
+        line_end = _LF if (data == _LF).any() else _CR
+        lines, quotes = (int(np.count_nonzero(data == byte)) for byte in (line_end, _QUOTE))
+        starts, ends = np.empty((2, quotes // 2 + 1), np.int64)
+        has_escape, text = np.zeros(len(starts), np.bool_), np.empty(len(data), np.uint8)
+        text_starts, first_strings = np.zeros((2, lines + 2), np.int64)
+        _outline(data, line_end, text, text_starts, starts, ends, has_escape, first_strings)
+        starts[-1], ends[-1] = len(data), len(data) + len(UNTAGGED)
+        strings = Spans(np.append(data, to_utf8(UNTAGGED)), starts, ends)
+        outlines = Spans(text, text_starts[:-1], text_starts[1:])
+        return cls(outlines, strings, has_escape, first_strings)
+
+
 def parse(piece: Piece) -> Block:
-    """A line's outline is the line without its strings, and many lines share one.
-
-    Only the distinct outlines go through the json module: every line would take it 5x as long.
-    """
-    data = piece.data
-    line_end = _LF if (data == _LF).any() else _CR
-    lines, most = (int(np.count_nonzero(data == byte)) + 1 for byte in (line_end, _QUOTE))
-    strings = Spans(np.append(data, to_utf8(UNTAGGED)), *np.empty((2, most // 2 + 1), np.int64))
-    has_escape, text = np.zeros(len(strings.starts), np.bool_), np.empty(len(data) + 1, np.uint8)
-    text_starts, first_strings = np.zeros((2, lines + 1), np.int64)
-    _outline(data, line_end, text, text_starts, *strings[1:], has_escape, first_strings)
-    strings.starts[-1], strings.ends[-1] = len(data), len(data) + 1  # the tag of untagged words
-
-    outlines = Numbering()
-    outline_ids = outlines.add(Spans(text, text_starts[:-1], text_starts[1:]))
-    distinct, found = outlines.spans(), []
-    for start, end in zip(*(bounds.tolist() for bounds in distinct[1:]), strict=True):
+    """Only distinct outlines go through the json module: on every line it is three times slower."""
+    outlines, strings, has_escape, first_strings = _Outlined.of(piece.data)
+    distinct, found = Numbering(), list[_Fields | None]()
+    outline_ids = distinct.add(outlines)
+    text, text_starts, text_ends = distinct.spans()
+    for start, end in zip(text_starts.tolist(), text_ends.tolist(), strict=True):
         try:
-            found.append(_fields(from_utf8(distinct.data[start:end])))
+            found.append(_fields(from_utf8(text[start:end])))
         except InputError as error:
             raise piece.error(int((outline_ids == len(found)).argmax()), str(error)) from None
     filled = np.flatnonzero(np.array([fields is not None for fields in found])[outline_ids])
