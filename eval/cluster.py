@@ -33,7 +33,7 @@ def seconds_on(workers, folder, model):
         n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     ) as cluster:
         options = ("-o", folder / "out", "--scheduler", cluster.scheduler_address)
-        fresh, again = (tag(folder / "in", model, *options).seconds for _ in range(2))
+        fresh, again = (tag(folder / "in", model, *options) for _ in range(2))
     shutil.rmtree(folder / "out")
     return fresh, again
 

@@ -6,13 +6,14 @@ python eval/reports.py commands --scale 0.1
 
 import argparse
 import os
-import subprocess
 import sys
 import tempfile
+import time
 from collections import deque
 from pathlib import Path
 
 from common import print_table, seconds, treebank, unrepeated_text
+from files import peak_megabytes, run
 
 import postagger
 from postagger.corpus.recognise import FORMATS
@@ -20,20 +21,6 @@ from postagger.taggers import BUNDLED
 
 POSTAGGER = [sys.executable, "-m", "postagger"]
 WORDS_A_MEGABYTE = 23_500  # of the CoNLL-U that `write_gold` makes, counted at whitespace
-
-
-def run(*command):
-    """Seconds and peak megabytes. A child's peak starts at its parent's, so that must be small."""
-    script = "import sys, files; print(*files.run(*sys.argv[1:]))"
-    done = subprocess.run(
-        [sys.executable, "-c", script, *map(str, command)],
-        cwd=Path(__file__).parent,
-        capture_output=True,
-        text=True,
-    )
-    if done.returncode:
-        sys.exit(done.stderr)
-    return tuple(map(float, done.stdout.split()))
 
 
 def write_gold(path, words):
@@ -98,8 +85,9 @@ def commands(folder, scale):
     }
 
     def cell(gold, options):
-        found = run(*POSTAGGER, "evaluate", gold, *(option or gold for option in options))
-        return "{:.1f} s, {:.0f} MB".format(*found)
+        began = time.perf_counter()
+        peak = peak_megabytes(*POSTAGGER, "evaluate", gold, *(option or gold for option in options))
+        return f"{time.perf_counter() - began:.1f} s, {peak:.0f} MB"
 
     def row(way):
         cell(golds[0], ways[way])  # compiles
@@ -110,11 +98,11 @@ def commands(folder, scale):
 
 def pages(folder, scale):
     def trained(name):
-        files = [treebank(name, "test").resolve(), "--train", treebank(name, "train").resolve()]
+        files = [treebank(name, "test"), "--train", treebank(name, "train")]
         return [*files, "--tagger=hmm", "--tagset=xpos"]
 
     cases = {
-        "EWT test, the three bundled models": [treebank("en_ewt", "test").resolve()]
+        "EWT test, the three bundled models": [treebank("en_ewt", "test")]
         + [f"--model={model}" for model in BUNDLED],
         "Brown, training an `hmm` on 12 tags": trained("brown"),
         "Korean XPOS, training an `hmm` on 1,067 tags": trained("ko_gsd"),
@@ -123,7 +111,7 @@ def pages(folder, scale):
     def row(case):
         ways = (["--details"], ["--html", folder / "report.html"])
         command = [*POSTAGGER, "evaluate", *cases[case]]
-        return case, *(f"{min(run(*command, *way) for _ in range(2))[0]:.1f} s" for way in ways)
+        return case, *(f"{run(*command, *way, repeats=2):.1f} s" for way in ways)
 
     print_table(["Whole process", "`--details`", "`--html`"], map(row, cases))
 

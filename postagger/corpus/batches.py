@@ -4,7 +4,7 @@ import os
 import reprlib
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from contextlib import suppress
-from itertools import islice, zip_longest
+from itertools import count, islice
 from typing import Any
 
 from postagger.basics.batch import Batch
@@ -51,9 +51,8 @@ def _columns(sentences: list[Any], before: int) -> tuple[tuple[Any, ...], tuple[
         is_even = list(map(len, words)) == list(map(len, tags))
         if is_even and str not in {*map(type, words), *map(type, tags)}:
             return words, tags
-    for number, (sentence, halves) in enumerate(
-        zip_longest(sentences, rows, fillvalue=()), before + 1
-    ):
+    rows.append(())  # for a sentence that could not be iterated
+    for number, sentence, halves in zip(count(before + 1), sentences, rows, strict=False):
         if [isinstance(x, Sized) and not isinstance(x, str) for x in halves] != [True, True]:
             raise _wrong_shape(sentence, number)
         if len(halves[0]) != len(halves[1]):

@@ -27,7 +27,7 @@ from postagger.evaluation.training import (
     share_repeated,
     splits,
 )
-from postagger.taggers import Tagger, load
+from postagger.taggers import Tagger, as_tagger
 from postagger.taggers import train as train_tagger
 
 Model = Tagger | PathLike
@@ -70,10 +70,7 @@ def evaluate(
     inspect.signature(train_tagger).bind_partial(**training)  # refuses a misspelt keyword
     kinds = list(dict.fromkeys([kinds] if isinstance(kinds, str) else kinds))
     names = set(kinds)
-    taggers = {
-        name: model if isinstance(model, Tagger) else load(model)
-        for name, model in _named(tagger, names).items()
-    }
+    taggers = {name: as_tagger(model) for name, model in _named(tagger, names).items()}
     others: dict[str, Source] = _named(predictions, names)
     if not names:
         raise InputError(

@@ -26,7 +26,7 @@ from postagger.pipeline.plan import Plan, Route, plan, size_of
 from postagger.pipeline.resume import Outcome, remove_partial_files, tag_unfinished
 from postagger.pipeline.steps import Pipeline
 from postagger.pipeline.texts import tag_texts
-from postagger.taggers import Counts, Tagger, load
+from postagger.taggers import Counts, Tagger, as_tagger
 
 with needs_extra("dask"):
     import distributed
@@ -45,7 +45,7 @@ _loading = threading.Lock()
 def tag_folder(
     paths: Paths,
     output: PathLike,
-    tagger: Tagger | None = None,
+    tagger: Tagger | PathLike | None = None,
     *,
     scheduler: "str | distributed.Client",
     jobs: int | None = None,
@@ -58,13 +58,13 @@ def tag_folder(
     unchanged. `jobs` is the number of threads for each file: 1 by default.
     """
     planned = plan(path_list(paths), os.path.join(output, ""))  # noqa: PTH118
-    pipeline = Pipeline(tagger or load(), **settings)
+    pipeline = Pipeline(as_tagger(tagger), **settings)
     return run_on_cluster(pipeline, planned, scheduler, jobs, progress=progress)
 
 
-def tag_bag(bag: Bag, tagger: Tagger | None = None) -> Bag:
+def tag_bag(bag: Bag, tagger: Tagger | PathLike | None = None) -> Bag:
     """Tag each item, in order: a string as `tag_text` does, and a list of words as `tag` does."""
-    shipped = delayed(pickle.dumps(Pipeline(tagger or load())), pure=True, traverse=False)
+    shipped = delayed(pickle.dumps(Pipeline(as_tagger(tagger))), pure=True, traverse=False)
     tagged: Bag = bag.map_partitions(_tag_partition, shipped)
     return tagged
 

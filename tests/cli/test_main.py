@@ -16,8 +16,13 @@ class Interrupted:
     def __del__(self):
         signal.raise_signal({number})
 
+def work(model):
+    Interrupted()
+    for _ in range(500):
+        time.sleep(0.01)
+
 signal.signal(signal.SIGINT, signal.default_int_handler)
-info.command.callback = lambda model: (Interrupted() is None, [time.sleep(0.01) for _ in range(500)])
+info.command.callback = work
 main.main()
 """
 
