@@ -74,7 +74,7 @@ class Labels:
         @cache  # a large lexicon has few different sets of tags
         def labels_of(*tags: str) -> list[int]:
             numbers, starts, labels = self.pins(tags, tagset)
-            return np.unique(labels[take_rows(starts, numbers)[0]]).tolist()
+            return sorted(set(labels[take_rows(starts, numbers)[0]].tolist()))
 
         lexicon: dict[str, list[int]] = {}
         for word, tags in entries.items():
