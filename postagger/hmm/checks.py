@@ -11,8 +11,9 @@ from postagger.basics.arrays import Array, Floats
 from postagger.basics.errors import InputError
 
 PARTS = ("start", "transitions", "emissions")
-MOST_STATES = 10_000
+MOST_STATES, MOST_RESTARTS = 10_000, 10_000
 MOST_NUMBERS = 100_000_000  # in a blank model, a sample or a forecast
+_LARGEST_PARAMETER = 1e250  # above the variance of any measurements; sums stay finite
 _SUM_TOLERANCE = 1e-5  # lets through float32, and figures copied with six digits
 
 
@@ -24,7 +25,9 @@ def parameter(name: str, values: ArrayLike, layout: str, *dimensions: int) -> Fl
         raise InputError(f"{name} must be an array of numbers, shaped {layout}.") from None
     if array.ndim not in dimensions or not array.size:
         raise InputError(f"{name} has shape {array.shape}, but must be shaped {layout}.")
-    refuse_where(~np.isfinite(array), name, array, "must be finite")
+    if not -_LARGEST_PARAMETER <= array.min() <= array.max() <= _LARGEST_PARAMETER:
+        wrong = ~(abs(array) <= _LARGEST_PARAMETER)
+        refuse_where(wrong, name, array, f"must be a number within ±{_LARGEST_PARAMETER:g}")
     array.flags.writeable = False
     return array
 

@@ -56,7 +56,7 @@ def baum_welch(
     dtype: float32 makes the lattice nearly twice as fast with many states, and keeps 6 digits.
     """
     checks.require_count("iterations", iterations)
-    checks.require_count("restarts", restarts, least=0)
+    checks.require_count("restarts", restarts, least=0, most=checks.MOST_RESTARTS)
     for name, amount in {"tolerance": tolerance, "smoothing": smoothing, "anchor": anchor}.items():
         checks.require_amount(name, amount)
     if np.dtype(dtype) not in (np.float32, np.float64):

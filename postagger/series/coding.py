@@ -8,6 +8,7 @@ import numpy as np
 from postagger.basics.arrays import Floats
 from postagger.basics.errors import InputError
 from postagger.hmm import Sequences
+from postagger.hmm.emissions.base import LARGEST_VALUE
 from postagger.series.options import MOST_STATES
 from postagger.series.rows import Rows, codes_of
 
@@ -46,7 +47,7 @@ class Coding(NamedTuple):
                 )
         features = rows.numbers[:, : len(options.features)]
         varies = np.nanmax(features, axis=0) > np.nanmin(features, axis=0)
-        deviations = np.where(varies, np.nanstd(features, axis=0).clip(1e-100), 1)
+        deviations = np.where(varies, np.nanstd(features, axis=0).clip(1 / LARGEST_VALUE), 1)
         return cls(names, np.nanmean(features, axis=0), deviations, categories)
 
     def sequences(self, rows: Rows, labelled: bool = False) -> Sequences:

@@ -14,6 +14,7 @@ from postagger.basics.files import PathLike
 from postagger.basics.modelfile import ModelFile
 from postagger.hmm import HMM, GaussianMixture, Poisson, Product
 from postagger.hmm.checks import MOST_NUMBERS, require_count
+from postagger.hmm.emissions.base import LARGEST_VALUE
 from postagger.series.cells import name_of
 from postagger.series.coding import Coding
 from postagger.series.dates import as_dates
@@ -186,9 +187,13 @@ class SeriesModel:
                 or hmm.emissions.columns != len(options.data_columns)
                 or len(set(coding.states)) != hmm.states
                 or len(coding.categories) != len(options.categorical)
-                or not coding.deviations.all()
             ):
                 raise ValueError("its columns do not fit its states")
+            scales = np.concatenate([coding.deviations, abs(coding.means).clip(1)])
+            if not ((scales >= 1 / LARGEST_VALUE) & (scales <= 2 * LARGEST_VALUE)).all():
+                raise ValueError("the scale of a feature is out of range")
+            if not 0 <= fields["chain_weight"] <= 1:
+                raise ValueError("its chain weight is not from 0 to 1")
             model = cls(
                 hmm,
                 coding,
@@ -198,7 +203,7 @@ class SeriesModel:
                 file.array("frequencies", float, hmm.states),
                 float(fields["chain_weight"]),
             )
-            _ = model.decoder  # checks the weight and the frequencies
+            _ = model.decoder  # checks the frequencies
             return model
 
     def _columns(self, states: Array, probabilities: Floats) -> dict[str, Array]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from postagger.basics.errors import InputError
-from postagger.hmm.checks import require_count
+from postagger.hmm.checks import MOST_RESTARTS, require_count
 
 MOST_STATES, MOST_MIXTURES, MOST_FEATURES = 200, 200, 200
 _CHOICES = {
@@ -49,6 +49,9 @@ class Options:
         for name, most in {"states": MOST_STATES, "mixtures": MOST_MIXTURES}.items():
             if getattr(self, name) is not None:
                 require_count(name, getattr(self, name), most=most)
+        require_count("iterations", self.iterations)
+        require_count("restarts", self.restarts or 0, least=0, most=MOST_RESTARTS)
+        require_count("seed", self.seed, least=0, most=2**32 - 1)
 
     @property
     def data_columns(self) -> list[str]:

@@ -28,7 +28,7 @@ def write_table(
     """
     with nullcontext(sys.stdout.buffer) if path == STANDARD_STREAM else atomic_write(path) as file:
         for lines in _lines(frame, set(map(plain_name, text_columns)), digits):
-            file.write(lines.encode())
+            file.write(lines.encode(errors="backslashreplace"))
         file.flush()
 
 

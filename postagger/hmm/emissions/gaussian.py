@@ -303,7 +303,8 @@ def _checked_covariances(covariances: ArrayLike, weights: Floats, means: Floats)
     checks.refuse_where(variances < 1e-300, "variances", variances, "must be positive")
     if array.ndim == 4:
         deviations = np.sqrt(variances)
-        correlations = array / deviations[..., None] / deviations[..., None, :]
+        bounds = deviations[..., None] * deviations[..., None, :]
+        correlations = array.clip(-2 * bounds, 2 * bounds) / bounds
         lopsided = abs(correlations - correlations.mT) > 1e-6
         checks.refuse_where(lopsided, "covariances", array, "the matrix must be symmetric")
         for place in np.argwhere(np.linalg.eigvalsh(correlations)[..., 0] < 1e-15)[:1]:
@@ -312,7 +313,7 @@ def _checked_covariances(covariances: ArrayLike, weights: Floats, means: Floats)
 
 
 def _checked_tree(tree: ArrayLike, covariances: Floats) -> Indices:
-    edges, features = np.array(tree, np.int64).reshape(-1, 2), covariances.shape[2]
+    edges, features = np.array(tree).reshape(-1, 2), covariances.shape[2]
     nodes = [*edges[:1, 0].tolist(), *edges[:, 1].tolist()] or [0]
     if (
         covariances.ndim != 4
@@ -320,5 +321,6 @@ def _checked_tree(tree: ArrayLike, covariances: Floats) -> Indices:
         or any(parent not in nodes[: edge + 1] for edge, parent in enumerate(edges[:, 0].tolist()))
     ):
         raise InputError("tree needs matrices, and (parent, child) pairs that span the features.")
+    edges = edges.astype(np.int64)
     edges.flags.writeable = False
     return edges

@@ -15,7 +15,7 @@ from postagger.hmm.emissions.clusters import completed
 from postagger.lattice.dense import Scores
 
 # A state that met only zeros must still be able to score a 1.
-_LEAST_RATE = 1e-6
+_LEAST_RATE, _LARGEST_RATE = 1e-6, 1e18
 LARGEST_COUNT = 1e12  # beyond it, rounding in log(count!) would show in the scores
 
 
@@ -29,6 +29,7 @@ class Poisson(Emissions):
     def __init__(self, rates: ArrayLike) -> None:
         array = checks.parameter("rates", rates, "(states,) or (states, columns)", 1, 2)
         checks.refuse_where(array < 0, "rates", array, "a rate cannot be negative")
+        checks.refuse_where(array > _LARGEST_RATE, "rates", array, "no count is so large")
         vars(self).update(rates=array)
 
     @classmethod
