@@ -85,6 +85,23 @@ def single_calls():
         yield question, f"{ours * 1e6:.0f}", f"{theirs * 1e6:.0f}", f"{theirs / ours:.1f}x"
 
 
+def other_calls(share):
+    model, random = random_model(10, SYMBOLS), np.random.default_rng(0)
+    steps = round(1e6 * share)
+    sequence, times = random.integers(SYMBOLS, size=steps), random.integers(1, 30, steps).cumsum()
+    calls = {
+        "filter": partial(model.filter, sequence),
+        "forward, in logs": partial(model.forward, sequence),
+        "backward, in logs": partial(model.backward, sequence),
+        "sample": partial(model.sample, steps),
+        "likelihood of a list": partial(model.log_likelihood, sequence.tolist()),
+        "posteriors with gaps": partial(model.posteriors, sequence, times),
+        "Baum-Welch with gaps": partial(baum_welch, model, [sequence], 1, times=[times]),
+    }
+    for name, call in calls.items():
+        yield name, f"{seconds(call, 2) / steps * 1e9:.0f}"
+
+
 def learning(share):
     book = (DATA / "text" / "frankenstein.txt").read_text("utf-8")
     reader = textmodel.fit(book, states=1, iterations=1)
@@ -111,6 +128,7 @@ def main():
     peer = "hmmlearn", "Ratio", "Input timed for hmmlearn"
     print_table(["", "States", "Sequences", "Steps", "ns a step", *peer], inference(share))
     print_table(["One call on 20 steps", "µs", *peer[:2]], single_calls())
+    print_table(["10 states", "ns a step"], other_calls(share))
     print_table(["States", "Type", "Tokens", "ms a Baum-Welch iteration", *peer], learning(share))
 
 

@@ -1,14 +1,19 @@
 """HMMs over tables: mood on SoccerMon, how often fits are usable, and speed beside hmmlearn.
 
-python eval/series.py [accuracy] [usable] [speed]
+python eval/series.py [accuracy] [usable] [speed] [commands] [--megabytes 0.04 10 100]
 """
 
 import argparse
 import logging
+import sys
+import time
 import warnings
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from common import DATA, print_table, seconds
+from files import peak_megabytes
 
 # isort: split
 import numpy as np
@@ -126,13 +131,61 @@ def speed():
     )
 
 
+def write_moods(path, megabytes):
+    """People with 400 rows each, of 50 bytes: 5 moods, gaps, and missing cells and labels."""
+    random, rows = np.random.default_rng(0), np.arange(max(round(megabytes * 20_000), 800))
+    moods, days = (random.random(len(rows)) < 0.15).cumsum() % 5, rows % 400 * 10 // 9
+    columns = {
+        "person": rows // 400,
+        "date": np.datetime64("2020-01-01") + days,
+        "mood": pd.Series(moods, dtype="Int64").mask(random.random(len(rows)) < 0.3),
+        "messages": random.poisson(3 + moods),
+        "place": np.array(["home", "work", "outdoors"])[random.binomial(2, 0.1 + moods / 5)],
+    }
+    for name, decimals in zip("abcde", (0, 0, 1, 2, 6), strict=True):
+        values = random.normal(5 + 0.7 * moods).round(decimals)
+        columns[name] = np.where(random.random(len(rows)) < 0.05, np.nan, values)
+    series.write_table(pd.DataFrame(columns), path)
+
+
+def commands(sizes):
+    """Each fit makes 3 iterations."""
+    learning = "--subject person --time date --label mood --features a,b,c,d,e --counts messages"
+    learning = [*learning.split(), "--categorical", "place", "--iterations", 3]
+
+    def cost(*arguments):
+        began = time.perf_counter()
+        peak = peak_megabytes(sys.executable, "-m", "postagger", "series", *arguments)
+        return f"{time.perf_counter() - began:.1f} s, {peak:.0f} MB"
+
+    def row(folder, megabytes):
+        table, model = folder / "moods.csv", folder / "mood.model"
+        write_moods(table, megabytes)
+        return (
+            f"{table.stat().st_size / 1e6:.2f}",
+            cost("fit", table, *learning, "-o", model),
+            cost("decode", model, table),
+            cost("forecast", model, table),
+            cost("evaluate", table, *learning, "--folds", 2),
+            cost("select", table, *learning, "--mixtures", "1,2", "--covariance", "full"),
+        )
+
+    header = "MB", "fit", "decode", "forecast", "evaluate, 2 folds", "select, 2 models"
+    with TemporaryDirectory() as folder:
+        row(Path(folder), 0)  # compiles the kernels
+        print_table(header, (row(Path(folder), megabytes) for megabytes in sizes))
+
+
 def main():
-    parts = {"accuracy": accuracy, "usable": usable, "speed": speed}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=list(parts))
+    parser.add_argument("parts", nargs="*")
+    parser.add_argument("--megabytes", type=float, nargs="+", default=[0.04, 10])
+    options = parser.parse_args()
+    parts = {"accuracy": accuracy, "usable": usable, "speed": speed}
+    parts["commands"] = partial(commands, options.megabytes)
     logging.getLogger("hmmlearn").setLevel(logging.ERROR)
     warnings.filterwarnings("ignore", module="sklearn|hmmlearn")
-    for name in parser.parse_args().parts:
+    for name in options.parts or parts:
         parts[name]()
 
 

@@ -1,6 +1,6 @@
-"""The text model's perplexity on Frankenstein, beside unigrams and Kneser-Ney bigrams.
+"""The text model's perplexity on Frankenstein, beside n-grams, and the speed of its commands.
 
-    python eval/text_model.py [--states 12 75 256]
+    python eval/text_model.py [--states 12 75 256] [--megabytes 1 10 100]
 
 Every tenth sentence is the test set, which the fit never sees, not even to decide when to stop.
 All models learn from the same sentences with the same vocabulary. Perplexity is for each token.
@@ -9,15 +9,16 @@ The HMM and the bigrams also pay for ending each sentence, which the unigrams ar
 
 import argparse
 import math
+import sys
 import time
-import tracemalloc
 from collections import Counter
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from common import DATA, print_table
+from common import DATA, print_table, seconds
+from files import peak_megabytes, write_megabytes
 
 # isort: split
 import numpy as np
@@ -81,27 +82,45 @@ def perplexities(book, sizes):
         yield row(f"HMM, {states} states", model.perplexity(test_text), *costs)
 
 
-def memory(book, states):
-    for copies in (2, 6):  # from two on, every word recurs, so the vocabulary is the same
-        with TemporaryDirectory() as folder:
-            path = Path(folder, "book.txt")
-            path.write_text("\n\n".join([book] * copies), "utf-8")
-            tracemalloc.start()
-            tokens = textmodel.fit_file(path, states, iterations=1).training.tokens
-            peak = tracemalloc.get_traced_memory()[1]
-            tracemalloc.stop()
-        yield f"{tokens:,}", f"{peak / 1e6:.0f}", f"{tokens * states * 4 / 1e6:.0f}"
+def command(name, *arguments):
+    began = time.perf_counter()
+    peak = peak_megabytes(sys.executable, "-m", "postagger", *arguments)
+    return name, f"{time.perf_counter() - began:.2f}", f"{peak:.0f}"
+
+
+def interfaces(folder, sizes):
+    book, path = folder / "book.txt", folder / "book.model"
+    for megabytes in sizes:
+        write_megabytes(book, megabytes)
+        fit = "text", "fit", book, "-o", path, "--iterations", 1
+        yield command(f"text fit, {megabytes:g} MB, 75 states, one iteration", *fit)
+    model, text = textmodel.TextModel.load(path), write_megabytes(book, 1).read_text("utf-8")
+    calls = {
+        "generate(30)": partial(model.generate, 30),
+        "continue_text": partial(model.continue_text, "The man"),
+        "continue_text(viterbi=True)": partial(model.continue_text, "The man", viterbi=True),
+        "next_words": partial(model.next_words, "The man"),
+        "perplexity, 1 MB": partial(model.perplexity, text),
+    }
+    for name, call in calls.items():
+        yield name, f"{seconds(call, 3):.3f}", ""
+    for words in (50, 100_000):
+        yield command(f"text generate, {words:,} words", "text", "generate", path, "--words", words)
+    yield command("text continue", "text", "continue", path, "The man")
+    yield command("info", "info", path)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--states", type=int, nargs="+", default=[12, 75, 256])
-    sizes = parser.parse_args().states
+    parser.add_argument("--states", type=int, nargs="*", default=[12, 75, 256])
+    parser.add_argument("--megabytes", type=float, nargs="*", default=[1, 10, 100])
+    options = parser.parse_args()
     book = (DATA / "text" / "frankenstein.txt").read_text("utf-8")
     header = "Model", "Test perplexity", "Over unigrams", "Iterations", "Seconds"
-    print_table(header, perplexities(book, sizes))
-    header = "Tokens", f"Peak MB of arrays, {max(sizes)} states", "MB of one whole lattice"
-    print_table(header, memory(book, max(sizes)))
+    print_table(header, perplexities(book, options.states))
+    if options.megabytes:
+        with TemporaryDirectory() as folder:
+            print_table(["", "Seconds", "Peak MB"], interfaces(Path(folder), options.megabytes))
 
 
 if __name__ == "__main__":

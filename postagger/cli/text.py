@@ -125,7 +125,7 @@ def continue_(
     from postagger.textmodel import TextModel
 
     loaded = TextModel.load(model)
-    for each in _prompts() if prompt is None else [prompt]:
+    for each in _prompts() if prompt is None else [prompt.encode(errors="replace").decode()]:
         if top is None:
             click.echo(
                 loaded.continue_text(

@@ -1,7 +1,5 @@
 """From a model's parts and checked sequences to lattices, in batches of bounded size."""
 
-from typing import NoReturn
-
 import numpy as np
 
 from postagger.basics.arrays import Floats
@@ -45,8 +43,7 @@ def _log_likelihood_in_pieces(chain: Chain, emissions: Emissions, data: Data, li
     nothing = emissions.encode(np.full((1, emissions.columns), np.nan), str)
     log_start, total, steps = chain.log_start, 0.0, len(data.values)
     for first in range(0, steps, limit):
-        end = min(first + limit + 1, steps)
-        piece = data.take(slice(first, end), np.array([0, end - first]), np.zeros(1, np.int64))
+        piece = data.piece(first, min(first + limit + 1, steps))
         if first + limit >= steps:
             last = lattice_of(
                 chain.between(log_start, chain.log_end), emissions.score(piece.observations), piece
@@ -63,13 +60,10 @@ def _log_likelihood_in_pieces(chain: Chain, emissions: Emissions, data: Data, li
 
 def refuse_impossible(chain: Chain, emissions: Emissions, data: Data, results: Floats) -> None:
     """Raise, naming the first step that no path reaches, if a sequence's result is -inf."""
-    if results.min(initial=0) == -np.inf:
-        _refuse(chain, emissions, data, int(results.argmin()))
-
-
-def _refuse(chain: Chain, emissions: Emissions, data: Data, sequence: int) -> NoReturn:
-    first, end = data.starts[sequence : sequence + 2]
-    alone = data.take(slice(first, end), np.array([0, end - first]), np.zeros(1, np.int64))
+    if results.min(initial=0) > -np.inf:
+        return
+    sequence = int(results.argmin())
+    alone = data.piece(*data.starts[sequence : sequence + 2])
     lattice = lattice_of(chain, emissions.score(alone.observations), alone)
     reached = int(dense.filtered(lattice).any(axis=1).sum())
     number = sequence if data.numbers is None else int(data.numbers[sequence])

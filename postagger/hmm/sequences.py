@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from postagger.basics.arrays import Array, Ids, Indices, row_runs, starts_of, take_rows
 from postagger.basics.errors import InputError
-from postagger.hmm.emissions.base import Emissions, refuse_values
+from postagger.hmm.emissions.base import Emissions, Place, refuse_values
 
 UNKNOWN = -1
 LONGEST_GAP = 10**9  # beyond it, the rounding of the transitions would show in their power
@@ -66,10 +66,8 @@ class Data(NamedTuple):
             sequences = _joined(sequences, times, states, emissions.columns)
         elif times is not None or states is not None:
             raise InputError("With `Sequences`, give the times and states inside it.")
-        values, starts = (
-            _numbers(sequences.values, emissions.columns),
-            np.asarray(sequences.starts, np.int64),
-        )
+        values = _numbers(sequences.values, emissions.columns)
+        starts = np.asarray(sequences.starts, np.int64)
         if (
             not len(starts)
             or starts[0]
@@ -88,28 +86,11 @@ class Data(NamedTuple):
                 raise InputError(f"There are {len(array)} {name} for {len(values)} steps.")
             return array
 
-        gaps: Array | None = None
-        known = None
+        gaps = known = None
         if sequences.times is not None:
-            moments = column("times", sequences.times)
-            refuse_values(
-                ~(np.floor(moments) == moments) | np.isinf(moments),
-                moments,
-                place,
-                "is not a whole time",
-            )
-            gaps = np.diff(moments[:, 0].astype(np.int64), prepend=0)
-            gaps[starts[starts < len(gaps)]] = 1
-            fault = f"is not 1 to {LONGEST_GAP:,} steps after the time before it"
-            refuse_values(((gaps < 1) | (gaps > LONGEST_GAP))[:, None], moments, place, fault)
+            gaps = _gaps(column("times", sequences.times), starts, place)
         if sequences.states is not None:
-            labels = column("states", sequences.states)
-            wrong = (labels < UNKNOWN) | (labels >= emissions.states) | (labels > np.floor(labels))
-            fault = f"is not one of the states 0 to {emissions.states - 1}, or -1 for unknown"
-            refuse_values(wrong, labels, place, fault)
-            known = np.where(np.isnan(labels[:, 0]), UNKNOWN, labels[:, 0].astype(float)).astype(
-                np.int32
-            )
+            known = _known_states(column("states", sequences.states), emissions.states, place)
         return cls(values, starts, gaps, known, emissions.encode(values, place))
 
     def take(self, steps: Indices | slice, starts: Indices, numbers: Indices) -> "Data":
@@ -121,6 +102,10 @@ class Data(NamedTuple):
             self.observations[steps],
             numbers,
         )
+
+    def piece(self, first: int, end: int) -> "Data":
+        """These steps as one sequence."""
+        return self.take(slice(first, end), np.array([0, end - first]), np.zeros(1, np.int64))
 
     def runs(self, steps: int) -> Iterator["Data"]:
         """Batches of about this many steps, in order."""
@@ -139,6 +124,23 @@ class Data(NamedTuple):
         order = np.argsort(lengths, kind="stable")
         for first, last in row_runs(starts_of(lengths[order]), steps):
             yield self.take(*take_rows(self.starts, order[first:last]), order[first:last])
+
+
+def _gaps(times: Array, starts: Indices, place: Place) -> Indices:
+    whole = (np.floor(times) == times) & (abs(times) < 2.0**63)
+    refuse_values(~whole, times, place, "is not a whole time")
+    gaps: Array = np.diff(times[:, 0].astype(np.int64), prepend=0)
+    gaps[starts[starts < len(gaps)]] = 1
+    fault = f"is not 1 to {LONGEST_GAP:,} steps after the time before it"
+    refuse_values(((gaps < 1) | (gaps > LONGEST_GAP))[:, None], times, place, fault)
+    return gaps
+
+
+def _known_states(labels: Array, states: int, place: Place) -> Ids:
+    wrong = (labels < UNKNOWN) | (labels >= states) | (labels > np.floor(labels))
+    fault = f"is not one of the states 0 to {states - 1}, or -1 for unknown"
+    refuse_values(wrong, labels, place, fault)
+    return np.where(np.isnan(labels[:, 0]), UNKNOWN, labels[:, 0].astype(float)).astype(np.int32)
 
 
 def _joined(

@@ -158,17 +158,18 @@ def _with_data_columns(table: Table, options: Options) -> Options:
     named = [str(table.column(name).name) for name in options.named_columns]
     for name in [name for name in named if named.count(name) > 1][:1]:
         raise InputError(f"{table.name}: column {name!r} is named twice. Give it one role.")
-    if not options.data_columns:
+    if defaulted := not options.data_columns:
         others = [
             str(name) for name in table.frame.columns if str(name) not in named and plain_name(name)
         ]
         if not others:
             raise InputError(f"{table.name}: no column is left for the data. Check the separators.")
-        logging.getLogger("postagger").info("Features: %s", ", ".join(others))
         options = replace(options, features=others)
     if len(options.data_columns) > MOST_FEATURES:
         raise InputError(
             f"{table.name}: {len(options.data_columns):,} data columns, but the limit is "
             f"{MOST_FEATURES}. Choose some with --features."
         )
+    if defaulted:
+        logging.getLogger("postagger").info("Features: %s", ", ".join(options.features))
     return options

@@ -6,6 +6,7 @@ import io
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
@@ -91,7 +92,7 @@ def _read(path: str, wanted: Sequence[str], encoding: str) -> Table:
     try:
         layout = max((_layout(data, each, wanted) for each in _SEPARATORS), key=lambda one: one.fit)
         cells = _cells(data, layout, name)
-    except (csv.Error, UnicodeError, pd.errors.ParserError, pd.errors.EmptyDataError) as error:
+    except (UnicodeError, pd.errors.ParserError, pd.errors.EmptyDataError) as error:
         cause = str(error).rpartition("error: ")[2].strip()
         raise InputError(
             f"{name}: not a table: {cause}. Check its quotes and separators."
@@ -126,7 +127,7 @@ class _Layout(NamedTuple):
 def _cells(data: bytes, layout: _Layout, name: str) -> pd.DataFrame:
     """Every row as text, numbered from 1."""
     if layout.width > MOST_COLUMNS:
-        raise InputError(f"{name}: {layout.width:,} columns, but the limit is {MOST_COLUMNS:,}.")
+        raise InputError(f"{name}: there are more columns than the limit of {MOST_COLUMNS:,}.")
     lines = max(data.count(b"\n"), data.count(b"\r"))
     if lines * layout.width > _MOST_CELLS_A_BYTE * max(len(data), 1 << 20):
         raise InputError(
@@ -157,10 +158,13 @@ def _rows_of_data(rows: pd.DataFrame, header: "pd.Series") -> pd.DataFrame:
 
 
 def _layout(data: bytes, separator: str, wanted: Sequence[str]) -> _Layout:
-    text = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
-    rows = list(
-        islice(csv.reader(text, delimiter=separator, skipinitialspace=True), _ROWS_SEARCHED)
-    ) or [[]]
+    text, rows = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline=""), []
+    with suppress(csv.Error):  # with the wrong separator a long row is one cell, and too long
+        for row in csv.reader(text, delimiter=separator, skipinitialspace=True):
+            rows.append(row[: MOST_COLUMNS + 1])
+            if len(rows) == _ROWS_SEARCHED:
+                break
+    rows = rows or [[]]
     names = set(map(plain_name, wanted))
     matches = [len(names.intersection(map(plain_name, row))) for row in rows]
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]

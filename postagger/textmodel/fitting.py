@@ -1,15 +1,15 @@
 """Learning a text model by Baum-Welch, until held-out text gains no more."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
-from postagger.basics.batch import Batch
 from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike
 from postagger.basics.progress import progress_bar
-from postagger.corpus.source import cut_into_pieces, read_utf8, shown_name
+from postagger.corpus.source import read_utf8, shown_name
 from postagger.hmm import Sequences
 from postagger.hmm.checks import require_count
 from postagger.textmodel.folds import Folds, those
@@ -17,7 +17,6 @@ from postagger.textmodel.model import TextModel, Training, perplexity
 from postagger.textmodel.smoothing import WordSmoother
 from postagger.textmodel.starting import starting_model
 from postagger.textmodel.words import UNKNOWN, Text
-from postagger.tokenize import Tokenizer, tokenize
 
 MOST_STATES = 2000
 _TOKENS_A_STATE = 10
@@ -36,8 +35,8 @@ def fit(
     progress: bool = False,
 ) -> TextModel:
     """Learn from a string, or from its first `max_words` words."""
-    batches = [tokenize(text, language)]
-    return _fit(batches, "The text", states, iterations, max_words, language, seed, progress)
+    read = partial(Text.of, text, language)
+    return _fit(read, "The text", states, iterations, max_words, language, seed, progress)
 
 
 def fit_file(
@@ -52,20 +51,13 @@ def fit_file(
     progress: bool = False,
 ) -> TextModel:
     """Learn from a file, which may be compressed with gzip. Only its word ids are held."""
-    tokenizer, name = Tokenizer(language), shown_name(str(path))
-    pieces = cut_into_pieces(
-        read_utf8(str(path), encoding),
-        name,
-        lambda held: tokenizer.cut_point(np.frombuffer(held, np.uint8), "text"),
-    )
-    batches = (tokenizer.split(piece.data) for piece in pieces)
-    return _fit(
-        batches, f"{name}: the text", states, iterations, max_words, language, seed, progress
-    )
+    name = shown_name(str(path))
+    read = partial(Text.read, read_utf8(str(path), encoding), name, language)
+    return _fit(read, f"{name}: the text", states, iterations, max_words, language, seed, progress)
 
 
 def _fit(
-    batches: Iterable[Batch],
+    read: Callable[[int | None], Text],
     subject: str,
     states: int,
     iterations: int,
@@ -78,7 +70,7 @@ def _fit(
     require_count("iterations", iterations)
     if max_words is not None:
         require_count("max_words", max_words)
-    text = Text.of(batches, language, max_words)
+    text = read(max_words)
     tokens, sentences = len(text.forms), len(text.starts) - 1
     if tokens < _TOKENS_A_STATE * states:
         raise InputError(

@@ -18,7 +18,6 @@ from postagger.hmm.distributions import cumulative
 from postagger.lattice.dense import Lattice, best_paths
 from postagger.textmodel.words import UNKNOWN, Text, Vocabulary
 from postagger.textmodel.writing import Writer
-from postagger.tokenize import tokenize
 
 KIND = "text"
 MOST_WORDS_GENERATED = 10_000_000
@@ -129,7 +128,7 @@ class TextModel:
 
     def sentences(self, text: str) -> Sequences:
         """A text as the word ids that `hmm` takes."""
-        read = Text.of([tokenize(text, self.language)], self.language)
+        read = Text.of(text, self.language)
         return Sequences(self.vocabulary.ids(read.keys)[read.forms], read.starts)
 
     def commonest_words(self, count: int = 8) -> list[list[str]]:
@@ -181,7 +180,7 @@ class TextModel:
         return np.vstack([self.hmm.moves, np.append(self.hmm.start, 0)])
 
     def _last_sentence(self, prompt: str) -> tuple[list[str], list[str]]:
-        text = Text.of([tokenize(prompt, self.language)], self.language)
+        text = Text.of(prompt, self.language)
         forms = text.forms[text.starts[max(len(text.starts) - 2, 0)] :].tolist()
         return [text.keys[form] for form in forms], [text.spellings[form] for form in forms]
 
@@ -195,9 +194,8 @@ class TextModel:
             # The sentence goes on, so its path must not be bent toward a state that ends one.
             unending = self.hmm.chain.between(self.hmm.chain.log_start)
             scores = self.hmm.emissions.score(words).scores
-            weights[
-                best_paths(Lattice(unending, scores, np.array([0, len(words)]), words)).states[-1]
-            ] = 1
+            path, _ = best_paths(Lattice(unending, scores, np.array([0, len(words)]), words))
+            weights[path[-1]] = 1
         else:
             weights[:-1] = self.hmm.filter(words)[-1]
         return weights

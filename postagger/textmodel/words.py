@@ -1,5 +1,6 @@
 """A text as numbered words, and how each word is written."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -10,6 +11,8 @@ from postagger.basics.arrays import Array, Ids, Indices, grown, starts_of
 from postagger.basics.batch import Batch, Spans
 from postagger.basics.numbering import Numbering
 from postagger.basics.typography import normalise
+from postagger.corpus.source import READ_SIZE, cut_into_pieces
+from postagger.tokenize.tokenizer import borrowed_tokenizer
 
 UNKNOWN = 0  # the word that stands for all rare ones; its key is empty, as no token's is
 MOST_WORDS = 50_000
@@ -56,12 +59,28 @@ class Text(NamedTuple):
     tallies: Indices  # (forms, 4)
 
     @classmethod
-    def of(cls, batches: Iterable[Batch], language: str, max_words: int | None = None) -> "Text":
-        reader = _Reader(joins_clitics=language.lower().partition("-")[0] in ("en", "eng"))
+    def of(cls, text: str, language: str, max_words: int | None = None) -> "Text":
+        if not isinstance(text, str):
+            raise TypeError(f"Expected the text as a string, got {type(text).__name__}.")
+        parts = (
+            text[first : first + READ_SIZE].encode(errors="replace")
+            for first in range(0, len(text), READ_SIZE)
+        )
+        return cls.read(parts, "The text", language, max_words)
+
+    @classmethod
+    def read(cls, utf8: Iterable[bytes], name: str, language: str, max_words: int | None) -> "Text":
+        """In pieces, so that only the forms of a long text are held."""
+        reader = _Reader(joins_clitics=re.split("[-_]", language.lower())[0] in ("en", "eng"))
         forms, lengths = [np.empty(0, np.int32)], [np.empty(0, np.int64)]
-        for batch_forms, starts in reader.read(batches, max_words):
-            forms.append(batch_forms)
-            lengths.append(np.diff(np.unique(starts)).astype(np.int64))
+        with borrowed_tokenizer(language) as tokenizer:
+            pieces = cut_into_pieces(
+                utf8, name, lambda held: tokenizer.cut_point(np.frombuffer(held, np.uint8), "text")
+            )
+            batches = (tokenizer.split(piece.data) for piece in pieces)
+            for batch_forms, starts in reader.read(batches, max_words):
+                forms.append(batch_forms)
+                lengths.append(np.diff(np.unique(starts)).astype(np.int64))
         keys = [
             directions.get(plain, plain.lower())
             for plain in reader.plain

@@ -11,7 +11,7 @@ from scipy.special import logsumexp
 
 from postagger.basics.errors import InputError, ModelError
 from postagger.basics.modelfile import ModelFile
-from postagger.hmm import HMM, Categorical, Sequences, baum_welch, describe, lattices
+from postagger.hmm import HMM, Categorical, Poisson, Sequences, baum_welch, describe, lattices
 
 ONE_WAY = HMM([1, 0], [[0.5, 0.5], [0, 1]], Categorical([[1, 0], [0, 1]]))
 
@@ -50,7 +50,7 @@ def test_inference_agrees_with_enumeration(random_model, end):
 
 
 @pytest.mark.parametrize(
-    ("states", "steps"), [(1, 9), (2, 100_000), (3, 1025), (7, 2048), (18, 3000), (1000, 12)]
+    ("states", "steps"), [(1, 9), (2, 100_000), (3, 1025), (10, 2048), (18, 3000), (1000, 12)]
 )
 def test_inference_agrees_with_hmmlearn(random_model, states, steps):
     model = random_model(states, states, symbols=30)
@@ -174,6 +174,11 @@ def test_an_impossible_sequence_is_named():
         (lambda: ONE_WAY.viterbi([0, 0], times=[0]), "2 steps, but 1 times"),
         (lambda: ONE_WAY.viterbi_many(Sequences(np.zeros(3), np.array([0, 4]))), "starts must"),
         (lambda: ONE_WAY.sample(-1), "n is -1"),
+        (lambda: ONE_WAY.sample(10**9), "from 0 to 100,000,000"),
+        (lambda: ONE_WAY.viterbi([0], times=[1e30]), "not a whole time"),
+        (lambda: Categorical.blank(10**6, 2), "states is 1000000"),
+        (lambda: Categorical.blank(2, 10**9), "limit is 100,000,000"),
+        (lambda: Poisson([1e200]), "no count is so large"),
         (lambda: Categorical([[1.2, -0.2]]), "is -0.2"),
         (lambda: Categorical([[0.5, np.nan]]), "is nan"),
         (lambda: HMM([1, 0], [[1.2, -0.2], [0, 1]], ONE_WAY.emissions), "is -0.2"),

@@ -83,6 +83,23 @@ def test_a_batch_of_many_states_equals_its_sequences_alone():
     assert_allclose(together.transition_counts, sum(each.transition_counts for each in alone))
 
 
+@pytest.mark.parametrize(
+    ("states", "dtype"), [(1, float), (9, float), (12, float), (21, float), (17, "f"), (35, "f")]
+)
+def test_padding_to_whole_registers_changes_nothing(states, dtype):
+    random = np.random.default_rng(0)
+    start, end, moves = random.random(states), random.random(states), random.random((states,) * 2)
+    scores = random.normal(size=(10, states)).astype(dtype)
+    found = dense.forward_backward(start, moves, end, scores, np.arange(0, 11, 2))
+    firsts, seconds = np.exp(scores[::2]) * start, np.exp(scores[1::2]) * end
+    paths = firsts[:, :, None] * moves * seconds[:, None, :]
+    assert_allclose(found.log_likelihoods, np.log(paths.sum(axis=(1, 2))), atol=1e-5)
+    paths /= paths.sum(axis=(1, 2), keepdims=True)
+    assert_allclose(found.posteriors[::2], paths.sum(axis=2), rtol=1e-5)
+    assert_allclose(found.posteriors[1::2], paths.sum(axis=1), rtol=1e-5)
+    assert_allclose(found.transition_counts, paths.sum(axis=0), rtol=1e-5)
+
+
 def test_a_path_that_falls_far_behind_and_wins_is_kept():
     scores = np.zeros((3000, 2))
     scores[:500, 1], scores[500:2500, 0], scores[2500:, 1] = -4, -4, -4

@@ -142,6 +142,34 @@ def test_a_fault_is_refused_with_its_place(read, text, message):
         read(text)
 
 
+def test_a_row_may_be_long_but_not_endless(read):
+    wide = [row + "".join(f",{'x' * 20}{n}" for n in range(9000)) for row in CLEAN.splitlines()]
+    assert_is_the_clean_table(read("\n".join(wide)))
+    with pytest.raises(InputError, match="limit of 10,000"):
+        read("a," * 10_001 + "\n1\n")
+    with pytest.raises(InputError, match="most have far fewer"):
+        read(wide[0] + "\n1" * 5000)
+
+
+def test_a_written_table_equals_what_pandas_writes(tmp_path):
+    frame = pd.DataFrame(
+        {
+            "a,b": ['say "hi"', None, "one\ntwo"],
+            "day": pd.to_datetime(["2024-03-12", None, "2024-03-14"]),
+            "x": [1 / 3, np.nan, -1e-300],
+            "n": pd.array([1, None, -3], "Int64"),
+            "kind": pd.Categorical(["p", "q", None]),
+            "p": [1 / 3, 1e-300, 1],
+        }
+    )
+    for part in (frame, frame[["x"]], frame[:0]):
+        write_table(part, tmp_path / "t.csv")
+        expected = part.to_csv(index=False, lineterminator="\r\n")
+        assert (tmp_path / "t.csv").read_bytes().decode() == expected
+    write_table(frame[["p"]], tmp_path / "t.csv", digits=3)
+    assert (tmp_path / "t.csv").read_text().split() == ["p", "0.333", "1e-300", "1"]
+
+
 def test_text_stays_text_in_a_spreadsheet(tmp_path):
     notes = ["=1+1", "+A1", "-2+3", "@SUM(1)", " =x", "a\r=b", "-2.5"]
     write_table(pd.DataFrame({"=id": "-7", "note": notes, "x": -1.5}), tmp_path / "t.csv", ["=id"])

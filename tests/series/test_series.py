@@ -9,7 +9,8 @@ from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
 from postagger import series
-from postagger.basics.errors import InputError
+from postagger.basics.errors import InputError, ModelError
+from postagger.basics.modelfile import ModelFile
 from postagger.cli.main import cli
 
 DATA = {"features": ["sleep", "stress"], "counts": ["messages"], "categorical": ["place"]}
@@ -181,6 +182,7 @@ def test_the_commands(run, model, table, tmp_path):
         ("fit moods.csv --features mood --label Mood -o x", "named twice"),
         ("fit moods.csv --features sleep --label mood --states 2 -o x", "has 3 labels"),
         ("fit moods.csv --features sleep --states 0 -o x", "states is 0"),
+        ("fit moods.csv --restarts 1000000000 -o x", "from 0 to 10,000"),
         ("fit moods.csv --features sleep -o moods.csv", "also an input"),
         ("fit moods.csv --init mood.model --states 4 -o x", "--states cannot be changed"),
         ("fit moods.csv --init mood.model --features sleep -o x", "does not fit the model"),
@@ -194,6 +196,24 @@ def test_faults_get_one_line(run, line, message):
     result = run(f"series {line}")
     assert (result.exit_code, len(result.stderr.splitlines())) == (1, 1)
     assert message in result.stderr
+
+
+def test_a_forecast_too_large_to_hold_is_refused(model, table):
+    crowd = table.sample(2000, replace=True, random_state=0).assign(person=range(2000))
+    with pytest.raises(InputError, match="fewer days or subjects"):
+        model.forecast(crowd, days=10_000)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"deviations": [1e-320, 1.0]}, {"means": [1e308, 0.0]}, {"moves": np.full((3, 3), 1e308)}],
+)
+def test_a_model_with_numbers_out_of_range_is_refused(model, tmp_path, change):
+    model.save(tmp_path / "my.model")
+    file = ModelFile.read(tmp_path / "my.model")
+    arrays = file.arrays | {name: np.array(values) for name, values in change.items()}
+    with pytest.raises(ModelError, match=r"out of range|within ±"):
+        series.SeriesModel.from_file(ModelFile(file.kind, file.fields, arrays))
 
 
 def test_a_model_file_of_format_1_still_opens(table):

@@ -13,6 +13,9 @@ from postagger.cli import text as text_cli
 from postagger.cli.main import cli
 from postagger.corpus import source
 from postagger.textmodel.classes import word_classes
+from postagger.textmodel.folds import Folds
+from postagger.textmodel.smoothing import WordSmoother
+from postagger.textmodel.words import Vocabulary
 
 NOUNS, VERBS = ["dog", "cat", "fox", "owl"], ["saw", "chased", "heard"]
 FORMS = [
@@ -135,6 +138,26 @@ def test_a_file_read_in_pieces_gives_the_same_model(book, tmp_path, monkeypatch)
     assert plain.training.tokens == 31 + 10
 
 
+def test_a_rare_word_is_placed_by_its_ending():
+    keys = ["", *(f"{stem}{ending}" for ending in ("ly", "ing") for stem in ("aa", "bb", "cc"))]
+    vocabulary = Vocabulary(keys, keys, np.zeros((7, 2), bool))
+    smoother = WordSmoother(vocabulary, np.array([1, 9, 9, 9, 9, 9, 9]))
+    counts = np.array([[1, 9, 9, 0, 0, 0, 0], [1, 0, 0, 0, 9, 9, 0]], np.float32)
+    emitted = smoother.probabilities(counts, smoother.guess(counts))
+    assert_allclose(emitted.sum(axis=1), 1)
+    assert emitted[:, [3, 6]].argmax(axis=0).tolist() == [0, 1]
+
+
+def test_merging_undoes_a_split(model, book):
+    sentences = model.sentences(book)
+    smoother = WordSmoother(model.vocabulary, np.bincount(sentences.values))
+    folds = Folds.of(model.hmm, sentences, smoother)
+    assert folds.words.sum() == pytest.approx(len(sentences.values))
+    again = folds.split(3, np.random.default_rng(0)).merged(3, folds.states)
+    assert_allclose(again.moves, folds.moves)
+    assert_allclose(again.words, folds.words, atol=1e-4)
+
+
 def test_the_commands(run, model, tmp_path):
     fitted = run("text", "fit", "book.txt", "-o", "my.model", "--states", "6", "--plot", "c.svg")
     assert "Held-out perplexity" in fitted.stdout
@@ -144,6 +167,7 @@ def test_the_commands(run, model, tmp_path):
     assert generated == model.generate(9, seed=1) + "\n"
     continued = run("text", "continue", "book.model", "The cat", "--viterbi", "--seed", "1").stdout
     assert continued == model.continue_text("The cat", viterbi=True, seed=1) + "\n"
+    assert run("text", "continue", "book.model", "The \udcff").stdout.startswith("The ?")
     listed = run("text", "continue", "book.model", "Mary saw the", "--top", "4").stdout
     assert {line.split("\t")[0] for line in listed.splitlines()} == set(NOUNS)
     piped = run("text", "continue", "book.model", input="The cat\n\nThe owl\n").stdout
