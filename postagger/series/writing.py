@@ -33,7 +33,7 @@ def write_table(
 
 
 def _lines(frame: pd.DataFrame, text_columns: set[str], digits: int | None) -> Iterator[str]:
-    """Each distinct cell is spelt once: `to_csv` takes four times as long over a decoded table."""
+    """Each distinct cell is spelt once: `to_csv` takes three times as long over a decoded table."""
     columns: list[Array] = []
     formats, empty = [], '""' if frame.shape[1] == 1 else ""  # a blank line would be no row
     for name, column in frame.items():

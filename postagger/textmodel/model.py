@@ -89,7 +89,7 @@ class TextModel:
         wordiness = np.append(self._known @ self.vocabulary.is_word, 0)
         ending = wordiness * (self._moves[:, edge] + self._moves @ self._moves[:, edge])
         usual, closing = _tempered(moves, temperature), _tempered(moves * ending, temperature)
-        emitted = _tempered(self._known, temperature)
+        emitted = self._word_sums(temperature)
         state, marks = len(moves) - 1, 0  # the last row of the moves leads on from the prompt
         while writer.words < words:
             is_last = writer.words == words - 1
@@ -178,6 +178,13 @@ class TextModel:
     def _moves(self) -> Floats:
         """Among the states and, last, the edge of a sentence."""
         return np.vstack([self.hmm.moves, np.append(self.hmm.start, 0)])
+
+    def _word_sums(self, temperature: float) -> Floats:
+        """Kept for the last temperature, since they take far longer than a short text does."""
+        last: tuple[float, Floats] | None = vars(self).get("_last_word_sums")
+        if last is None or last[0] != temperature:
+            last = vars(self)["_last_word_sums"] = temperature, _tempered(self._known, temperature)
+        return last[1]
 
     def _last_sentence(self, prompt: str) -> tuple[list[str], list[str]]:
         text = Text.of(prompt, self.language)

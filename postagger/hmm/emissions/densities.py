@@ -12,8 +12,9 @@ import numpy as np
 
 from postagger.basics.arrays import Floats, Indices
 from postagger.basics.jit import REORDER_SUMS, at, kernel
+from postagger.basics.lanes import load, store, zeros
 
-BLOCK_ROWS = 256
+BLOCK_ROWS, _LANES = 256, 32
 _LOG_TAU = float(np.log(2 * np.pi))
 _TAYLOR = tuple(1 / math.factorial(term) / 256**term for term in range(12, -1, -1))
 _NEGLIGIBLE = -64.0  # a component this far below its state's best, in logs, has no share
@@ -103,26 +104,30 @@ def _transpose(values: Floats, first: int, cells: Floats, seen: Floats) -> int:
     return size
 
 
-@kernel(fastmath=REORDER_SUMS)
+@kernel
 def diagonal_densities(
     values: Floats,  # (rows, features)
     means: Floats,  # (components, features)
-    variances: Floats,  # (components, features)
-    log_variances: Floats,
-    densities: Floats,  # (components, rows) zeros
+    precisions: Floats,  # (components, features) 1 / variance
+    log_normalisers: Floats,  # (components, features) log(2 pi variance)
+    densities: Floats,  # (components, rows) out
 ) -> None:
     components, features = means.shape
-    cells, seen = np.empty((features, BLOCK_ROWS)), np.empty((features, BLOCK_ROWS))
+    cells, seen = np.zeros((features, BLOCK_ROWS)), np.zeros((features, BLOCK_ROWS))
+    sums = np.empty(BLOCK_ROWS)
     for first in range(0, len(values), BLOCK_ROWS):
         size = _transpose(values, first, cells, seen)
         for k in range(components):
-            line = densities[k, first:]
-            for d in range(features):
-                mean, precision = means[k, d], 0.5 / variances[k, d]
-                log_normaliser = 0.5 * (_LOG_TAU + log_variances[k, d])
-                for b in range(size):
-                    deviation = cells[d, b] - seen[d, b] * mean
-                    line[b] -= seen[d, b] * log_normaliser + deviation * deviation * precision
+            for b in range(0, size, _LANES):
+                total = zeros(np.float64, _LANES)
+                for d in range(features):
+                    is_seen = load(seen, (d, b), _LANES)
+                    deviation = load(cells, (d, b), _LANES) - is_seen * means[k, d]
+                    total += deviation * precisions[k, d] * deviation
+                    total += is_seen * log_normalisers[k, d]
+                store(sums, b, total)
+            for b in range(size):
+                densities[k, at(first + b)] = -0.5 * sums[b]
 
 
 @kernel(fastmath=REORDER_SUMS)

@@ -137,9 +137,8 @@ class GaussianMixture(Emissions):
         means, covariances = self._flat()
         shares, blocks = np.zeros((len(means), len(observations))), None
         if self.covariance == "diagonal":
-            densities.diagonal_densities(
-                observations, means, covariances, np.log(covariances), shares
-            )
+            terms = 1 / covariances, np.log(2 * np.pi * covariances)
+            densities.diagonal_densities(observations, means, *terms, shares)
         else:
             blocks, scratch = densities.Blocks.of(observations), densities.Scratch.of(self.columns)
             densities.full_densities(observations, blocks, means, covariances, scratch, shares)
