@@ -31,7 +31,7 @@ _NOT_TEXT = {
     (b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", *(b"BZh%d1AY&SY" % level for level in range(1, 10))): (
         "compressed. Unpack it, or compress it as .gz"
     ),
-    (b"postagger model\n\x01",): "a model, not a text or corpus. Name a model with -m",
+    (b"postagger model\n\x01",): "a model, not a text or corpus. See --help for where each goes",
 }
 
 Paths = PathLike | Iterable[PathLike]
