@@ -57,9 +57,11 @@ build/peers/.ready: | .venv/.has-base
 	rm -rf build/conda
 	touch $@
 
+BENCHMARKS ?= accuracy english speed tokenizer files integrations reports general_hmm text_model \
+	series cluster
+
 bench: .venv/.has-bench build/peers/.ready
-	for benchmark in accuracy english speed tokenizer files integrations reports general_hmm \
-		text_model series cluster; do \
+	for benchmark in $(BENCHMARKS); do \
 		POSTAGGER_DATA=$(DATA) $(BIN)/python eval/$$benchmark.py || exit; done
 
 PROSE := fiction wikipedia-general wikinews oanc-plos oanc-government state-of-the-union \

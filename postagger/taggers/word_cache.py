@@ -14,7 +14,7 @@ from postagger.taggers.model import Model
 from postagger.taggers.pins import Lexicon, Pins
 from postagger.taggers.spelling import Spellings
 
-MOST_BYTES = 72 << 20
+MOST_BYTES = 88 << 20
 _MOST_LETTERS = 8 << 20
 _OVERHEAD_BYTES = 300  # for each word, in the hash table and arrays that have room to grow
 
