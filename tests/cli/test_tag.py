@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from subprocess import PIPE
 
@@ -76,7 +77,8 @@ def test_a_piped_line_is_answered_at_once_and_a_closed_pipe_is_quiet():
 @posix_only
 def test_ctrl_c_leaves_no_file(tmp_path):
     command = [*PROCESS, "--from", "lines", "-o", tmp_path / "out"]
-    with subprocess.Popen(command, stdin=PIPE, stderr=PIPE, bufsize=0) as process:
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
+    with subprocess.Popen(command, stdin=PIPE, stderr=PIPE, bufsize=0, preexec_fn=heed) as process:
         process.stdin.write(b"The dog\n" * 20_000)  # more output than any buffer holds
         signal.alarm(120)
         while process.poll() is None and not any(p.stat().st_size for p in tmp_path.iterdir()):
