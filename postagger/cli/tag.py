@@ -1,6 +1,5 @@
 """`postagger tag`"""
 
-import ctypes
 import gc
 import sys
 
@@ -8,15 +7,6 @@ import click
 
 from postagger.basics.sentences import collector_paused
 from postagger.cli import options
-
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from mallopt(3)
-
-
-def _return_freed_memory() -> None:
-    """Left alone, glibc comes to keep freed blocks of up to 32 MB, and a long run keeps growing."""
-    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        mallopt(_M_MMAP_THRESHOLD, 4 << 20)
-        mallopt(_M_TRIM_THRESHOLD, 16 << 20)
 
 
 @click.command()
@@ -84,7 +74,6 @@ def command(
       postagger tag novel.txt -o novel.conllu
       postagger tag letters/ -o tagged/ --to jsonl --confidence
     """
-    _return_freed_memory()
     sys.setswitchinterval(0.0005)  # or a job waits 5 ms after each kernel while another runs Python
     # Searching numba's modules for garbage, now and at exit, would add a quarter to a short run.
     with collector_paused():

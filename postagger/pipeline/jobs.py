@@ -14,6 +14,7 @@ from threading import Semaphore
 from postagger.basics.errors import InputError
 from postagger.corpus.source import Piece
 from postagger.corpus.writer import Write
+from postagger.pipeline.memory import piece_done
 from postagger.pipeline.steps import Input, Pipeline, Position
 
 _MOST_JOBS_A_CORE = 2
@@ -98,3 +99,4 @@ class Stream:
     def _write_up_to(self, position: Position, output: bytes) -> None:
         self._write(output)
         self._sentences = position.sentences
+        piece_done()
