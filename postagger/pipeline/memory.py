@@ -4,7 +4,7 @@ import ctypes
 import sys
 from itertools import count
 
-_PIECES_BETWEEN = 32  # what is handed back costs page faults to get again
+_PIECES_BETWEEN = 128  # what is handed back costs page faults to get again
 _pieces = count(1)
 _trim = getattr(ctypes.CDLL(None), "malloc_trim", None) if sys.platform == "linux" else None
 
