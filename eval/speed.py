@@ -148,7 +148,8 @@ def plot(results, path):
             mine = name in ("simple", "hmm", "crf", "english")
             axes.scatter(speed, right, color="tab:blue" if mine else "tab:grey")
             label = f"postagger {name}" if mine else name
-            axes.annotate(label, (speed, right), (0, 6), textcoords="offset points", ha="center")
+            offset = (0, -14 if name == "hmm" else 6)  # it lies close to crf
+            axes.annotate(label, (speed, right), offset, textcoords="offset points", ha="center")
     axes.set(xscale="log", xlabel="Words a second, one thread", ylabel="UPOS right on EWT test, %")
     axes.margins(0.12)
     axes.grid(alpha=0.3)
