@@ -79,6 +79,7 @@ def _interrupt_again(lost: "sys.UnraisableHookArgs") -> None:
 def main() -> None:
     # Our matrices are small and --jobs makes its own threads: BLAS's would only compete.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.setswitchinterval(0.0001)  # or a job waits 5 ms after each kernel while another runs Python
     # Leave by an exception, so that half-written files are removed.
     for ending in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
         if signal.getsignal(ending) != signal.SIG_IGN:  # as under nohup

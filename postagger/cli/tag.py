@@ -74,7 +74,6 @@ def command(
       postagger tag novel.txt -o novel.conllu
       postagger tag letters/ -o tagged/ --to jsonl --confidence
     """
-    sys.setswitchinterval(0.0001)  # or a job waits 5 ms after each kernel while another runs Python
     # Searching numba's modules for garbage, now and at exit, would add a quarter to a short run.
     with collector_paused():
         from postagger.corpus import read_lexicon

@@ -85,10 +85,8 @@ class Pipeline:
         """Start to read a file, or standard input."""
         parts, name = read_utf8(path, self.encoding, advance), shown_name(path)
         size = size_of(path)
-        is_pipe, is_short = (
-            size is None,
-            size is not None and size < READ_SIZE and not is_gzip(path),
-        )
+        is_pipe = size is None
+        is_short = size is not None and size < READ_SIZE and not is_gzip(path)
         source = self.source_format
         if source is None:
             sample, parts = first_lines(parts)
@@ -103,9 +101,8 @@ class Pipeline:
             with borrowed_tokenizer(self._language, "cut") as tokenizer:
                 return tokenizer.cut_point(np.frombuffer(text, np.uint8), source)
 
-        return Input(
-            cut_into_pieces(parts, name, cut_point, is_pipe), source, target, None, is_short
-        )
+        pieces = cut_into_pieces(parts, name, cut_point, is_pipe)
+        return Input(pieces, source, target, None, is_short)
 
     def tag(
         self, opened: Input, piece: Piece, splitting: AbstractContextManager[object]
