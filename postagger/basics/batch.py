@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from postagger.basics.arrays import Bytes, Indices, starts_of
+from postagger.basics.arrays import Array, Bytes, Indices, starts_of
 from postagger.basics.jit import kernel
 
 # Words are joined, encoded and cut again: five times faster than a dictionary look-up for each.
@@ -39,6 +39,12 @@ class Spans(NamedTuple):
     def cut(cls, joined: str) -> "Spans":
         """The strings between the separators of `joined`."""
         return _spans_of([joined], joined.count(SEPARATOR) + 1, [])
+
+    @classmethod
+    def of_numbers(cls, numbers: Array, starts: Indices) -> "Spans":
+        """Rows of a flat array as strings of their bytes, so that a `Numbering` can take them."""
+        bounds = starts * numbers.itemsize
+        return cls(np.ascontiguousarray(numbers).view(np.uint8), bounds[:-1], bounds[1:])
 
     def take(self, chosen: Indices | slice) -> "Spans":
         return Spans(self.data, self.starts[chosen], self.ends[chosen])

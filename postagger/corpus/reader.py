@@ -188,9 +188,9 @@ def _number_tags(block: Block) -> tuple[Ids, list[str]]:
         return labels, numbering.spans().strings()
     xpos = numbering.add(block.xpos)
     names = numbering.spans().strings()
-    pairs, bounds = Numbering(), np.arange(len(labels) + 1) * 8  # hashing beats np.unique's sort
+    pairs = Numbering()  # hashing beats np.unique's sort
     both = np.column_stack([labels, xpos]).ravel()
-    places = pairs.add(Spans(both.view(np.uint8), bounds[:-1], bounds[1:]))
+    places = pairs.add(Spans.of_numbers(both, 2 * np.arange(len(labels) + 1)))
     halves = pairs.spans().data[: 8 * len(pairs)].view(np.int32).reshape(-1, 2).tolist()
     return places, [tagsets.join_pair(names[u], names[x]) for u, x in halves]
 

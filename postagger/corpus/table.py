@@ -6,7 +6,7 @@ import numpy as np
 
 from postagger.basics.arrays import Bytes, Indices
 from postagger.basics.batch import Batch, Spans
-from postagger.basics.jit import kernel
+from postagger.basics.jit import at, kernel
 
 _TAB, _LF, _CR, _SPACE, _POINT, _ZERO, _ONE, _NINE = b"\t\n\r .019"
 _SLASH = ord("/")
@@ -86,7 +86,7 @@ def _split(
                 place += 1
             start = end = place
             while True:
-                byte = data[np.uint64(place)] if place < size else _LF
+                byte = data[at(place)] if place < size else _LF
                 place += 1
                 if byte > _SPACE:
                     end = place

@@ -76,8 +76,7 @@ class FlatCorpus(Batched):
     def sentence_keys(self, vocabulary: Numbering) -> Spans:
         """A string for each sentence, which is the same for the same words of this vocabulary."""
         ids = vocabulary.find(self.vocabulary.spans()).take(self.word_ids)
-        bounds = self.sentence_starts * ids.itemsize
-        return Spans(ids.view(np.uint8), bounds[:-1], bounds[1:])
+        return Spans.of_numbers(ids, self.sentence_starts)
 
     def _spans(self, places: slice) -> Spans:
         return self.vocabulary.spans().take(self.word_ids[places].astype(np.int64))

@@ -86,8 +86,8 @@ class _Strings:
 
     def look_up(self, hashes: Array, vocab: Vocab) -> tuple[Spans, Array]:
         """The strings, and whether each is whitespace."""
-        known, bounds = len(self.hashes), np.arange(0, 8 * len(hashes) + 1, 8)
-        ids = self.hashes.add(Spans(hashes.copy().view(np.uint8), bounds[:-1], bounds[1:]))
+        known = len(self.hashes)
+        ids = self.hashes.add(Spans.of_numbers(hashes, np.arange(len(hashes) + 1)))
         if (count := len(self.hashes)) > known:
             new = self.hashes.spans().data[8 * known : 8 * count].view(np.uint64)
             texts = list(map(vocab.strings.__getitem__, new.tolist()))

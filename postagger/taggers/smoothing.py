@@ -3,7 +3,7 @@
 import numpy as np
 
 from postagger.basics.arrays import Floats, Floats32, Ids, Indices, starts_of
-from postagger.basics.jit import kernel
+from postagger.basics.jit import at, kernel
 from postagger.taggers.keys import KeyIndex, numbered
 
 
@@ -94,8 +94,8 @@ def refine(
     for level in range(len(contexts) - 1, -1, -1):
         context = contexts[level]
         if context >= 0:
-            for pair in range(np.uint64(starts[context]), np.uint64(starts[context + 1])):
-                refined[np.uint64(outcomes[pair])] += left * shares[pair]
+            for pair in range(at(starts[context]), at(starts[context + 1])):
+                refined[at(outcomes[pair])] += left * shares[pair]
             left *= passed_on[context]
 
 

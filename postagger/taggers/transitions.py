@@ -3,7 +3,7 @@
 import numpy as np
 
 from postagger.basics.arrays import Array, Floats, Floats32, Ids, Indices
-from postagger.basics.jit import kernel
+from postagger.basics.jit import at, kernel
 from postagger.lattice.sparse import Chain
 from postagger.taggers.smoothing import Backoff
 
@@ -86,8 +86,8 @@ def _share_out(labels: Floats32, label_of: Ids, table: Floats32) -> None:
         for label in range(len(sums)):
             sums[label] = 1e-300
         for state in range(len(label_of)):
-            sums[np.uint64(label_of[state])] += table[row, state]
+            sums[at(label_of[state])] += table[row, state]
         for label in range(len(sums)):
             sums[label] = labels[row, label] / sums[label]
         for state in range(len(label_of)):
-            table[row, state] = max(table[row, state] * sums[np.uint64(label_of[state])], _TINY)
+            table[row, state] = max(table[row, state] * sums[at(label_of[state])], _TINY)

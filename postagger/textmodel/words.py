@@ -1,6 +1,5 @@
 """A text as numbered words, and how each word is written."""
 
-import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from postagger.basics.batch import Batch, Spans
 from postagger.basics.numbering import Numbering
 from postagger.basics.typography import normalise
 from postagger.corpus.source import READ_SIZE, cut_into_pieces
-from postagger.tokenize.tokenizer import borrowed_tokenizer
+from postagger.tokenize.tokenizer import borrowed_tokenizer, is_english
 
 UNKNOWN = 0  # the word that stands for all rare ones; its key is empty, as no token's is
 MOST_WORDS = 50_000
@@ -71,7 +70,7 @@ class Text(NamedTuple):
     @classmethod
     def read(cls, utf8: Iterable[bytes], name: str, language: str, max_words: int | None) -> "Text":
         """In pieces, so that only the forms of a long text are held."""
-        reader = _Reader(joins_clitics=re.split("[-_]", language.lower())[0] in ("en", "eng"))
+        reader = _Reader(joins_clitics=is_english(language))
         forms, lengths = [np.empty(0, np.int32)], [np.empty(0, np.int64)]
         with borrowed_tokenizer(language) as tokenizer:
             pieces = cut_into_pieces(

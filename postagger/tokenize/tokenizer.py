@@ -32,6 +32,10 @@ _FIRST_TAIL = 2048  # bytes
 _MARGIN = 16  # chunks: no decision looks further ahead
 
 
+def is_english(language: str) -> bool:
+    return language.lower().replace("_", "-").partition("-")[0] in ("en", "eng")
+
+
 class Tokenizer:
     """Splits text into sentences of tokens. It holds a bounded cache: for one thread at a time.
 
@@ -40,7 +44,7 @@ class Tokenizer:
     """
 
     def __init__(self, language: str = "en") -> None:
-        self._english = language.lower().replace("_", "-").partition("-")[0] in ("en", "eng")
+        self._english = is_english(language)
         self._splitter = EnglishSplitter() if self._english else SpacySplitter(language)
 
     def split(self, data: Bytes, mode: str = "text") -> Batch:

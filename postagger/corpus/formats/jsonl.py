@@ -8,7 +8,7 @@ import numpy as np
 from postagger.basics.arrays import Array, Bytes, Indices, starts_of
 from postagger.basics.batch import Batch, Spans, from_utf8, to_utf8
 from postagger.basics.errors import InputError
-from postagger.basics.jit import kernel
+from postagger.basics.jit import at, kernel
 from postagger.basics.numbering import Numbering
 from postagger.basics.tagsets import UNTAGGED
 from postagger.corpus.render import (
@@ -152,12 +152,12 @@ def _outline(
 ) -> None:
     size, place, filled, lines, strings = len(data), 0, 0, 0, 0
     while place <= size:
-        byte = data[np.uint64(place)] if place < size else line_end
+        byte = data[at(place)] if place < size else line_end
         place += 1
         if byte == _QUOTE:
             end, is_plain = place, True
-            while end < size and data[np.uint64(end)] != _QUOTE:
-                inside = data[np.uint64(end)]
+            while end < size and data[at(end)] != _QUOTE:
+                inside = data[at(end)]
                 if inside == _BACKSLASH or inside < _SPACE:
                     if inside == line_end:
                         break
