@@ -15,11 +15,11 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression
 
-from postagger.basics.batch import to_utf8
 from postagger.basics.modelfile import ModelFile
+from postagger.kernels.spans import to_utf8
 from postagger.tokenize import sentences
 from postagger.tokenize.chunks import find_chunks
-from postagger.tokenize.english import EnglishSplitter
+from postagger.tokenize.english.splitter import EnglishSplitter
 
 PROSE_CHARACTERS = 700_000  # from each file
 INVERSE_REGULARISATION = 0.5

@@ -13,8 +13,8 @@ from common import print_table, seconds, treebank, unrepeated_text
 from peers import TRAINERS, accuracy, spacy_small
 
 import postagger
-from postagger.basics.arrays import split_rows
-from postagger.basics.batch import Batch
+from postagger.kernels.arrays import split_rows
+from postagger.text.text import Text
 from postagger.tokenize import tokenize, tokenizer
 
 SLOW_PEERS_SHARE = 10  # those under 0.2M words a second are timed on every tenth sentence
@@ -88,7 +88,7 @@ def calls(sentences, options):
         "tag_text": (lambda t, s: t.tag_text(text if s is sentences else "A b."), sentences),
         "tag_text, each sentence": (lambda t, s: [t.tag_text(" ".join(w)) for w in s], some),
         "predict with a lexicon": (lambda t, s: t.with_lexicon(lexicon).predict(s), sentences),
-        "decode with confidence": (lambda t, s: t.decode(Batch.of(s), True), sentences),
+        "decode with confidence": (lambda t, s: t.decode(Text.of(s), True), sentences),
         "tag, each sentence": (lambda t, s: list(map(t.tag, s)), some),
         "probabilities": (lambda t, s: list(map(t.probabilities, s)), some),
         "nbest, 10": (lambda t, s: [t.nbest(words, 10) for words in s], some),

@@ -26,7 +26,7 @@ from nltk.lm import KneserNeyInterpolated
 from nltk.lm.preprocessing import pad_both_ends, padded_everygram_pipeline
 
 from postagger import textmodel
-from postagger.basics.batch import from_utf8
+from postagger.kernels.spans import from_utf8
 from postagger.textmodel.fitting import split
 from postagger.tokenize import tokenize
 
@@ -35,7 +35,8 @@ DISCOUNTS = 0.1, 0.75  # NLTK's default, and the usual, much better one
 
 def parts(book):
     """The text to fit, and the test text, with a sentence to a paragraph."""
-    (data, starts, ends), bounds, _ = tokenize(book)
+    text = tokenize(book)
+    (data, starts, ends), bounds = text.words, text.sentence_starts
     sentences = [from_utf8(data[starts[a] : ends[b - 1]]) for a, b in pairwise(bounds) if a < b]
     rest = (sentence for number, sentence in enumerate(sentences) if number % 10 != 9)
     return "\n\n".join(rest), "\n\n".join(sentences[9::10])

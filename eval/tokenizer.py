@@ -9,7 +9,7 @@ from itertools import pairwise
 import common
 import spacy
 
-from postagger.basics.batch import to_utf8
+from postagger.kernels.spans import to_utf8
 from postagger.tokenize import Tokenizer, character_offsets, tokenize
 
 BLOCK = 1 << 20  # bytes of a stream

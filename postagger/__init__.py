@@ -6,8 +6,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from postagger.basics.errors import PostaggerError as PostaggerError
-    from postagger.basics.sentences import TaggedSentence as TaggedSentence
-    from postagger.basics.sentences import Token as Token
     from postagger.corpus import read_corpus as read_corpus
     from postagger.corpus import write_corpus as write_corpus
     from postagger.evaluation import evaluate as evaluate
@@ -17,11 +15,15 @@ if TYPE_CHECKING:
     from postagger.taggers import Tagger as Tagger
     from postagger.taggers import load as load
     from postagger.taggers import train as train
+    from postagger.text.text import Text as Text
+    from postagger.text.tokens import TaggedSentence as TaggedSentence
+    from postagger.text.tokens import Token as Token
 
 _HOMES = {
     "PostaggerError": "basics.errors",
-    "TaggedSentence": "basics.sentences",
-    "Token": "basics.sentences",
+    "TaggedSentence": "text.tokens",
+    "Text": "text.text",
+    "Token": "text.tokens",
     "read_corpus": "corpus",
     "write_corpus": "corpus",
     "evaluate": "evaluation",

@@ -10,8 +10,8 @@ import torch
 from teacher import Words, batches_by_length, first_subwords
 from transformers import AutoModel, AutoModelForTokenClassification, AutoTokenizer
 
-from postagger.basics.arrays import starts_of, take_rows
 from postagger.basics.files import atomic_write
+from postagger.kernels.arrays import starts_of, take_rows
 
 SHARD_SENTENCES, TOP_LABELS = 2000, 4
 

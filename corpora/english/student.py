@@ -9,15 +9,16 @@ import numpy as np
 from variations import Variations
 
 import postagger
-from postagger.basics.arrays import starts_of
-from postagger.basics.batch import SEPARATOR, Batch
 from postagger.basics.modelfile import ModelFile
-from postagger.basics.numbering import Numbering
+from postagger.decoding.spelling import Spellings
+from postagger.kernels.arrays import starts_of
+from postagger.kernels.numbering import Numbering
+from postagger.kernels.spans import SEPARATOR
+from postagger.network.hidden import Shape
+from postagger.network.trainer import Examples, Settings, fit
 from postagger.taggers import Counts
-from postagger.taggers.crf.hidden import Shape
-from postagger.taggers.crf.trainer import Examples, Settings, fit
-from postagger.taggers.crf_training import best_tagger
-from postagger.taggers.spelling import Spellings
+from postagger.taggers.crf.training import best_tagger
+from postagger.text.text import Text
 
 SETTINGS = Settings(
     epochs=8,
@@ -44,7 +45,7 @@ def teacher_examples(shard: Path, words: Numbering, tags: list[str]) -> Examples
     with np.load(shard) as saved:
         if saved["tags"].tolist() != tags:
             raise click.ClickException(f"{shard} was labelled with other tags")
-        batch = Batch.of(line.split(" ") for line in saved["text"].tobytes().decode().split("\n"))
+        batch = Text.of(line.split(" ") for line in saved["text"].tobytes().decode().split("\n"))
         labels, shares = saved["labels"].astype(np.int32), saved["shares"].astype(np.float32)
     shares /= shares.sum(axis=1, keepdims=True)
     return Examples(words.add(batch.words), batch.sentence_starts, labels, shares)

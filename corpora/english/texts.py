@@ -8,11 +8,11 @@ import click
 import numpy as np
 
 import postagger
-from postagger.basics.arrays import split_rows
-from postagger.basics.batch import Batch
 from postagger.basics.files import atomic_write
-from postagger.basics.numbering import Numbering
-from postagger.basics.typography import normalise
+from postagger.kernels.arrays import split_rows
+from postagger.kernels.numbering import Numbering
+from postagger.text.text import Text
+from postagger.text.typography import normalise
 from postagger.tokenize import tokenize
 
 LONGEST_SENTENCE, LONGEST_WORD = 60, 40
@@ -65,7 +65,7 @@ def fingerprints(words: list[str]) -> set[str]:
 
 def lessons(sentences: list[list[str]]) -> np.ndarray:
     """Each sentence's doubt over its cost, discounted where a pair of words recurs."""
-    batch = Batch.of(sentences)
+    batch = Text.of(sentences)
     doubt = 1.02 - postagger.load("english-hmm", "both").decode(batch, True).confidence
     ids = Numbering().add(batch.words).astype(np.int64)
     _, pair, repeats = np.unique(

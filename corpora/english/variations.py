@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from postagger.basics.arrays import Ids, rows_of, starts_of
-from postagger.taggers.crf.trainer import Examples
+from postagger.kernels.arrays import Ids, rows_of, starts_of
+from postagger.network.trainer import Examples
 
 EMOJI = [chr(code) for code in range(0x1F300, 0x1FA00) if unicodedata.category(chr(code)) == "So"]
 EMOJI += [chr(code) for code in range(0x2600, 0x27C0) if unicodedata.category(chr(code)) == "So"]

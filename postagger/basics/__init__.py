@@ -1,1 +1,1 @@
-"""What every layer shares: errors, sentences, tagsets, flat batches, files and the compiler."""
+"""Errors, safe output files, the model file and progress."""

@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike
+from numpy.typing import DTypeLike, NDArray
 
-from postagger.basics.arrays import Array
 from postagger.basics.errors import ModelError
 from postagger.basics.files import PathLike, atomic_write
 
+Array = NDArray[Any]
 FORMAT_VERSION = 1
 _MAGIC = b"postagger model\n"
 _PREAMBLE = struct.Struct("<16sQ32s")  # magic, format version, SHA-256 of all that follows

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import click
 
-from postagger.basics import tagsets
+from postagger.text import tagsets
 
 Command = TypeVar("Command", bound=Callable[..., object])
 

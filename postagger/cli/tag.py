@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from postagger.basics.sentences import collector_paused
+from postagger.basics.collector import collector_paused
 from postagger.cli import options
 
 

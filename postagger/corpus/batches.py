@@ -7,11 +7,11 @@ from contextlib import suppress
 from itertools import count, islice
 from typing import Any
 
-from postagger.basics.batch import Batch
 from postagger.basics.errors import InputError
-from postagger.basics.numbering import Numbering
-from postagger.corpus.layout import KNOWN_TAGS
 from postagger.corpus.reader import Batched, TaggedBatch
+from postagger.formats.layout import KNOWN_TAGS
+from postagger.kernels.numbering import Numbering
+from postagger.text.text import Text
 
 Sentences = Iterable[tuple[Sequence[str], Sequence[str]]]
 _WORDS_AT_ONCE, _SENTENCES_A_STEP = 1 << 16, 128
@@ -81,7 +81,7 @@ def _wrong_shape(sentence: object, number: int) -> TypeError:
 def _numbered(words: list[Sequence[str]], tags: list[Sequence[str]], before: int) -> TaggedBatch:
     numbering = Numbering()
     try:
-        batch, labels = Batch.of(words), numbering.add(Batch.of(tags).words)
+        batch, labels = Text.of(words), numbering.add(Text.of(tags).words)
     except TypeError:
         _name_bad_string(words, tags, before)
         raise

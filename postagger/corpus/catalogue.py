@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 from postagger.basics.errors import InputError, PostaggerError, needs_extra
 from postagger.basics.files import atomic_write
-from postagger.basics.tagsets import UNTAGGED
+from postagger.text.tagsets import UNTAGGED
 
 SEARCHED_FIRST = "POSTAGGER_CORPORA"
 _UD_FILES = "https://raw.githubusercontent.com/UniversalDependencies"

@@ -4,9 +4,9 @@ from collections.abc import Collection
 from os import fspath
 
 from postagger.basics.files import PathLike
-from postagger.corpus.formats.columns import unquoted
-from postagger.corpus.layout import is_heading
-from postagger.corpus.source import after_last_line, cut_into_pieces, read_utf8, shown_name
+from postagger.formats.columns import unquoted
+from postagger.formats.layout import is_heading
+from postagger.formats.source import after_last_line, cut_into_pieces, read_utf8, shown_name
 
 _TAGS_SHOWN = 20
 

@@ -8,17 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from postagger.basics import tagsets
-from postagger.basics.arrays import Ids, Indices, objects, split_rows
-from postagger.basics.batch import Batch, Spans
+from postagger.basics.collector import collector_paused
 from postagger.basics.errors import InputError
-from postagger.basics.numbering import Numbering
-from postagger.basics.sentences import TaggedSentence, collector_paused
 from postagger.corpus.catalogue import resolve
-from postagger.corpus.formats import conllu
-from postagger.corpus.formats.conllu import Multiword, Notes
-from postagger.corpus.recognise import check_format, open_corpus
-from postagger.corpus.source import (
+from postagger.formats import conllu
+from postagger.formats.conllu import Multiword, Notes
+from postagger.formats.fields import Block
+from postagger.formats.recognise import check_format, open_corpus
+from postagger.formats.source import (
     STANDARD_STREAM,
     Paths,
     Piece,
@@ -29,7 +26,12 @@ from postagger.corpus.source import (
     read_utf8,
     shown_name,
 )
-from postagger.corpus.table import Block
+from postagger.kernels.arrays import Ids, Indices, objects, split_rows
+from postagger.kernels.numbering import Numbering
+from postagger.kernels.spans import Spans
+from postagger.text import tagsets
+from postagger.text.text import Text
+from postagger.text.tokens import TaggedSentence
 
 
 class Record(NamedTuple):
@@ -48,7 +50,7 @@ class Record(NamedTuple):
 class TaggedBatch(NamedTuple):
     """Sentences with no Python object for each word: word i has the tag `tags[labels[i]]`."""
 
-    batch: Batch
+    batch: Text
     labels: Ids
     tags: list[str]  # may name a tag twice
 

@@ -13,17 +13,17 @@ from typing import BinaryIO
 
 import numpy as np
 
-from postagger.basics import tagsets
-from postagger.basics.arrays import Bytes
-from postagger.basics.batch import Spans, from_utf8
 from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike, atomic_write, check_output
 from postagger.corpus.batches import Sentences, tagged_batches
-from postagger.corpus.formats import columns, conllu, jsonl, pairs, slash
 from postagger.corpus.reader import Corpus
-from postagger.corpus.recognise import CONFIDENCE, check_format
-from postagger.corpus.render import Tagged, check_writable, escaped
-from postagger.corpus.source import STANDARD_STREAM, is_gzip
+from postagger.formats import columns, conllu, jsonl, pairs, slash
+from postagger.formats.recognise import CONFIDENCE, check_format
+from postagger.formats.render import Tagged, check_writable, escaped
+from postagger.formats.source import STANDARD_STREAM, is_gzip
+from postagger.kernels.arrays import Bytes
+from postagger.kernels.spans import Spans, from_utf8
+from postagger.text import tagsets
 
 Write = Callable[[bytes], object]
 
@@ -55,7 +55,7 @@ def render(tagged: Tagged, format: str, *, coloured: bool = False) -> bytes:
     if format != "jsonl":
         _check(tagged, format)
     if coloured and format in ("pairs", "slash", "columns"):
-        batch = tagged.batch._replace(words=escaped(tagged.batch.words, _CONTROL_PICTURES))
+        batch = tagged.batch.replace(words=escaped(tagged.batch.words, _CONTROL_PICTURES))
         tagged = tagged._replace(batch=batch, tags=list(map(_painted, tagged.tags)))
     written = _encoded(_RENDERERS[format](tagged), format)
     if tagged.first_sentence == 1 and written.startswith(codecs.BOM_UTF8):

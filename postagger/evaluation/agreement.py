@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from postagger.basics import tagsets
-from postagger.basics.arrays import Ids, Indices
 from postagger.basics.errors import InputError
 from postagger.evaluation.flat import FlatCorpus
+from postagger.kernels.arrays import Ids, Indices
 from postagger.taggers import Tagger
+from postagger.text import tagsets
 
 NO_TAG = 0  # the number of "_"
 _CLOSED = {"upos": tagsets.UPOS, "universal": tagsets.UNIVERSAL}

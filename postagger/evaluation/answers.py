@@ -8,14 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from postagger.basics.arrays import Floats, Ids
-from postagger.basics.batch import Batch, Spans
 from postagger.basics.errors import InputError
-from postagger.basics.numbering import Numbering
-from postagger.basics.typography import normalise
 from postagger.evaluation.agreement import Agreement
 from postagger.evaluation.flat import FlatCorpus
+from postagger.kernels.arrays import Floats, Ids
+from postagger.kernels.numbering import Numbering
+from postagger.kernels.spans import Spans
 from postagger.taggers import Tagger
+from postagger.text.text import Text
+from postagger.text.typography import normalise
 
 _TIMED_RUNS = 3  # about 100,000 words
 
@@ -63,7 +64,7 @@ class TaggerAnswers(Answers):
         self.tagger, self.tagger_sentences, self._corpus = tagger, len(corpus), corpus
         self._tag_of_label = agreement.numbers(tagger.label_tags())
         self._tag_ids, self._sentences_tagged = np.empty_like(corpus.tag_ids), 0
-        tagger.decode(Batch.of([["Loading", "kernels", "is", "not", "tagging"]]))
+        tagger.decode(Text.of([["Loading", "kernels", "is", "not", "tagging"]]))
         for places, batch in islice(corpus.runs(), _TIMED_RUNS):
             began = time.perf_counter()
             self._tag(places, batch, confidence=False)
@@ -94,7 +95,7 @@ class TaggerAnswers(Answers):
     def finish(self) -> None:
         _ = self.confidence, self.training_tag_counts
 
-    def _tag(self, places: slice, batch: Batch, confidence: bool) -> Floats | None:
+    def _tag(self, places: slice, batch: Text, confidence: bool) -> Floats | None:
         assert self.tagger
         decoded = self.tagger.decode(batch, confidence)
         self._tag_ids[places] = self._tag_of_label.take(decoded.labels)

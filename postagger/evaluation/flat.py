@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from postagger.basics.arrays import Array, Ids, Indices, row_runs, starts_of, take_rows
-from postagger.basics.batch import Batch, Spans
 from postagger.basics.errors import InputError
-from postagger.basics.numbering import Numbering
 from postagger.corpus import Batched, TaggedBatch
+from postagger.kernels.arrays import Array, Ids, Indices, row_runs, starts_of, take_rows
+from postagger.kernels.numbering import Numbering
+from postagger.kernels.spans import Spans
+from postagger.text.text import Text
 
 _WORDS_AT_ONCE = 1 << 15
 
@@ -42,12 +43,12 @@ class FlatCorpus(Batched):
     def __len__(self) -> int:
         return len(self.sentence_starts) - 1
 
-    def runs(self, first: int = 0) -> Iterator[tuple[slice, Batch]]:
+    def runs(self, first: int = 0) -> Iterator[tuple[slice, Text]]:
         """The sentences from `first` on, a few at a time, with the places of their words."""
         for start, end in row_runs(self.sentence_starts[first:], _WORDS_AT_ONCE):
             starts = self.sentence_starts[first + start : first + end + 1]
             places = slice(starts[0], starts[-1])
-            yield places, Batch(self._spans(places), starts - starts[0])
+            yield places, Text(self._spans(places), starts - starts[0])
 
     def batches(self) -> Iterator[TaggedBatch]:
         """They name only the tags that some word has, as a trainer needs."""

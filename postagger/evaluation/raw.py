@@ -12,13 +12,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from postagger.basics.arrays import Array, Indices, objects, starts_of
 from postagger.basics.errors import InputError
 from postagger.corpus import Corpus, Sentences, TaggedBatch
-from postagger.corpus.formats.conllu import Multiword
 from postagger.evaluation.agreement import NO_TAG, Agreement
 from postagger.evaluation.flat import FlatCorpus
 from postagger.evaluation.statistics import ratio
+from postagger.formats.conllu import Multiword
+from postagger.kernels.arrays import Array, Indices, objects, starts_of
 from postagger.taggers import Tagger
 from postagger.tokenize import tokenize
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from postagger.basics.arrays import Array, Floats, Indices
 from postagger.evaluation import statistics
 from postagger.evaluation.agreement import NO_TAG
 from postagger.evaluation.answers import Answers, CurvePoint
 from postagger.evaluation.flat import FlatCorpus
 from postagger.evaluation.statistics import Calibration, CoveragePoint, Interval, ratio
+from postagger.kernels.arrays import Array, Floats, Indices
 
 _EXAMPLES, _CONTEXT = 3, 40  # for each kind of error; words on each side
 

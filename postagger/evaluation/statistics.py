@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from postagger.basics.arrays import Array, Floats, Indices
+from postagger.kernels.arrays import Array, Floats, Indices
 
 RESAMPLES, PERMUTATIONS = 1000, 9999
 COVERAGES = (1.0, 0.99, 0.98, 0.95, 0.9, 0.85, 0.8, 0.7, 0.6, 0.5)

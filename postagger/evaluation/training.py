@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from postagger.basics.arrays import Indices, rows_of, starts_of
 from postagger.basics.errors import InputError
-from postagger.basics.numbering import ABSENT, Numbering
 from postagger.evaluation.agreement import NO_TAG, Agreement
 from postagger.evaluation.answers import Answers, CurvePoint, TaggerAnswers
 from postagger.evaluation.flat import FlatCorpus
+from postagger.kernels.arrays import Indices, rows_of, starts_of
+from postagger.kernels.numbering import ABSENT, Numbering
 from postagger.taggers import Tagger, train
 
 KIND_OF_OPTION = {

@@ -7,8 +7,8 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike
 
-from postagger.basics.arrays import Array, Floats
 from postagger.basics.errors import InputError
+from postagger.kernels.arrays import Array, Floats
 
 PARTS = ("start", "transitions", "emissions")
 MOST_STATES, MOST_RESTARTS = 10_000, 10_000

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from postagger.basics.arrays import Array, Floats, Ids
-from postagger.basics.jit import kernel
+from postagger.kernels.arrays import Array, Floats, Ids
+from postagger.kernels.jit import kernel
 
 # Expected counts below this are rounding, or the lattice's floor, and no evidence.
 NO_COUNTS = 1e-12

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from postagger.basics.arrays import Floats
 from postagger.hmm.emissions.base import Emissions, Scored
 from postagger.hmm.sequences import UNKNOWN, Data, ImpossibleSequenceError
+from postagger.kernels.arrays import Floats
 from postagger.lattice import dense
 from postagger.lattice.dense import Chain, Lattice, Scores
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from postagger.basics.arrays import Floats
 from postagger.hmm import distributions, lattices
 from postagger.hmm.model import HMM
 from postagger.hmm.sequences import Data
+from postagger.kernels.arrays import Floats
 from postagger.lattice import dense
 
 _IMAGINED_STEPS = 500  # for each state

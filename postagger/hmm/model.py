@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from postagger.basics.arrays import Array, Floats, Ids
 from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike
 from postagger.basics.modelfile import ModelFile
@@ -18,6 +17,7 @@ from postagger.hmm import checks, distributions, lattices
 from postagger.hmm.emissions import storage
 from postagger.hmm.emissions.base import Emissions
 from postagger.hmm.sequences import Data, Labels, Many
+from postagger.kernels.arrays import Array, Floats, Ids
 from postagger.lattice import dense
 from postagger.lattice.dense import Chain, Lattice, log_of
 

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from postagger.basics.arrays import Array, Ids, Indices, row_runs, starts_of, take_rows
 from postagger.basics.errors import InputError
 from postagger.hmm.emissions.base import Emissions, Place, refuse_values
+from postagger.kernels.arrays import Array, Ids, Indices, row_runs, starts_of, take_rows
 
 UNKNOWN = -1
 LONGEST_GAP = 10**9  # beyond it, the rounding of the transitions would show in their power

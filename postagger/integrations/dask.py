@@ -19,13 +19,12 @@ from typing import Any
 from postagger.basics.errors import InputError, needs_extra
 from postagger.basics.files import PathLike
 from postagger.basics.progress import progress_bar
-from postagger.corpus.source import Paths, path_list
+from postagger.formats.source import Paths, path_list
 from postagger.pipeline.files import report
 from postagger.pipeline.jobs import job_count, threads
 from postagger.pipeline.plan import Plan, Route, plan, size_of
 from postagger.pipeline.resume import Outcome, remove_partial_files, tag_unfinished
 from postagger.pipeline.steps import Pipeline
-from postagger.pipeline.texts import tag_texts
 from postagger.taggers import Counts, Tagger, as_tagger
 
 with needs_extra("dask"):
@@ -210,7 +209,7 @@ def _tag_partition(items: Iterable[Any], pickled: bytes) -> list[Any]:
     tagger, tagged = _loaded(pickled).tagger, list[Any]()
     for is_text, alike in groupby(items, lambda item: isinstance(item, str)):
         while some := list(islice(alike, _ITEMS_AT_ONCE)):
-            tagged += tag_texts(tagger, some) if is_text else tagger.tag_sents(some)
+            tagged += tagger.annotate(some).by_document() if is_text else tagger.tag_sents(some)
     return tagged
 
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from nltk.tag import SequentialBackoffTagger
 
-from postagger.basics.sentences import TaggedSentence
-from postagger.basics.tagsets import UNTAGGED
 from postagger.taggers import Tagger, load
+from postagger.text.tagsets import UNTAGGED
+from postagger.text.tokens import TaggedSentence
 
 _TRACE = "-NONE-"  # the Penn Treebank's tag for a place in a tree that has no word
 

@@ -15,11 +15,11 @@ from spacy.training import Example
 from spacy.util import minibatch
 from spacy.vocab import Vocab
 
-from postagger.basics.arrays import Array, Floats, Indices
 from postagger.basics.errors import PostaggerError
 from postagger.basics.files import PathLike
 from postagger.corpus import read_lexicon
 from postagger.integrations.spacy_docs import Attributes, read_docs
+from postagger.kernels.arrays import Array, Floats, Indices
 from postagger.taggers import Tagger, load
 
 CONFIDENCE = "tag_confidence"  # the token extension

@@ -8,12 +8,13 @@ from spacy.parts_of_speech import IDS as POS_IDS
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from postagger.basics import tagsets
-from postagger.basics.arrays import Array, Bytes, Indices, appended, starts_of
-from postagger.basics.batch import Batch, Spans
-from postagger.basics.numbering import Numbering
-from postagger.corpus.render import joined, picked
+from postagger.formats.render import joined, picked
+from postagger.kernels.arrays import Array, Bytes, Indices, appended, starts_of
+from postagger.kernels.numbering import Numbering
+from postagger.kernels.spans import Spans
 from postagger.taggers import Tagger
+from postagger.text import tagsets
+from postagger.text.text import Text
 from postagger.tokenize import borrowed_tokenizer
 
 # What each Penn tag says of a word, as UD features. spaCy's rule lemmatizer reads these.
@@ -67,7 +68,7 @@ class Attributes(NamedTuple):
 
 
 class DocBatch(NamedTuple):
-    batch: Batch  # the tokens that are not whitespace
+    batch: Text  # the tokens that are not whitespace
     visible: Indices  # (words,) the place of each among all the tokens
     doc_starts: Indices  # (docs + 1,) into all the tokens
 
@@ -139,4 +140,4 @@ def read_docs(docs: list[Doc]) -> DocBatch:
     if len(markup):  # those that are tokens of spaCy's too
         starts_alike = np.isin(words.starts, ours.words.starts[markup])
         markup = (starts_alike & np.isin(words.ends, ours.words.ends[markup])).nonzero()[0]
-    return DocBatch(Batch(words, is_first.nonzero()[0], markup), visible, doc_starts)
+    return DocBatch(Text(words, is_first.nonzero()[0], markup=markup), visible, doc_starts)

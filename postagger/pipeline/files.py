@@ -13,7 +13,8 @@ from threading import Semaphore
 from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike
 from postagger.basics.progress import progress_bar
-from postagger.corpus.source import (
+from postagger.corpus.writer import format_of, open_output
+from postagger.formats.source import (
     READ_SIZE,
     STANDARD_STREAM,
     Advance,
@@ -21,7 +22,6 @@ from postagger.corpus.source import (
     is_gzip,
     path_list,
 )
-from postagger.corpus.writer import format_of, open_output
 from postagger.pipeline.jobs import Stream, job_count, threads
 from postagger.pipeline.plan import Plan, Route, plan, size_of
 from postagger.pipeline.steps import Pipeline

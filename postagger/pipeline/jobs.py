@@ -12,8 +12,8 @@ from contextlib import contextmanager
 from threading import Semaphore
 
 from postagger.basics.errors import InputError
-from postagger.corpus.source import Piece
 from postagger.corpus.writer import Write
+from postagger.formats.source import Piece
 from postagger.pipeline.memory import piece_done
 from postagger.pipeline.steps import Input, Pipeline, Position
 

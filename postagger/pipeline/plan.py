@@ -11,7 +11,7 @@ from typing import NamedTuple, TextIO
 from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike, check_output
 from postagger.corpus.catalogue import resolve
-from postagger.corpus.source import STANDARD_STREAM, files_in, shown_name
+from postagger.formats.source import STANDARD_STREAM, files_in, shown_name
 
 
 class Route(NamedTuple):

@@ -7,18 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from postagger.basics.batch import Batch
 from postagger.basics.errors import InputError
-from postagger.corpus.formats import conllu
-from postagger.corpus.recognise import (
+from postagger.corpus.writer import render
+from postagger.formats import conllu
+from postagger.formats.fields import Block
+from postagger.formats.recognise import (
     FORMATS,
     check_format,
     evident_format,
     first_lines,
     open_corpus,
 )
-from postagger.corpus.render import Tagged
-from postagger.corpus.source import (
+from postagger.formats.render import Tagged
+from postagger.formats.source import (
     READ_SIZE,
     Advance,
     Piece,
@@ -28,10 +29,9 @@ from postagger.corpus.source import (
     read_utf8,
     shown_name,
 )
-from postagger.corpus.table import Block
-from postagger.corpus.writer import render
 from postagger.pipeline.plan import size_of
 from postagger.taggers import Tagger
+from postagger.text.text import Text
 from postagger.tokenize import borrowed_tokenizer, character_offsets
 
 UNTAGGED_FORMATS = ("text", "lines", "tokens")
@@ -143,7 +143,7 @@ class Pipeline:
         sentences = np.count_nonzero(np.diff(batch.sentence_starts))
         return TaggedPiece(Position(int(sentences), int(characters)), render_at)
 
-    def _split(self, piece: Piece, mode: str) -> Batch:
+    def _split(self, piece: Piece, mode: str) -> Text:
         with borrowed_tokenizer(self._language) as tokenizer:
             try:
                 return tokenizer.split(piece.data, mode)

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from postagger.basics.arrays import Array, Floats, Indices, objects
-from postagger.basics.typography import normalise
 from postagger.hmm.emissions.base import LARGEST_VALUE
+from postagger.kernels.arrays import Array, Floats, Indices, objects
 from postagger.series.tables import Table
+from postagger.text.typography import normalise
 
 # "None" and "-" can be a category's name, so they are missing only among numbers.
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "<na>"})

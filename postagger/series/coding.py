@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from postagger.basics.arrays import Floats
 from postagger.basics.errors import InputError
 from postagger.hmm import Sequences
 from postagger.hmm.emissions.base import LARGEST_VALUE
+from postagger.kernels.arrays import Floats
 from postagger.series.options import MOST_STATES
 from postagger.series.rows import Rows, codes_of
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from postagger.basics.arrays import Array, Floats, Indices
-from postagger.basics.typography import normalise
+from postagger.kernels.arrays import Array, Floats, Indices
 from postagger.series import cells
 from postagger.series.tables import Table
+from postagger.text.typography import normalise
 
 # The date counts as written, whatever the time of day and zone after it.
 _TIME_OF_DAY = re.compile(r"(?:T|,? +(?:at )?)\d{1,2}:\d\d.*")

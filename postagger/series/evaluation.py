@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from postagger.basics.arrays import Array, Indices, rows_of
 from postagger.basics.errors import InputError
 from postagger.basics.progress import progress_bar
 from postagger.hmm.checks import require_count
+from postagger.kernels.arrays import Array, Indices, rows_of
 from postagger.series.fitting import fit_rows
 from postagger.series.model import SeriesModel
 from postagger.series.options import Options

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from postagger.basics.arrays import Floats, Indices
 from postagger.basics.errors import InputError
 from postagger.hmm import (
     Categorical,
@@ -19,6 +18,7 @@ from postagger.hmm import (
     starting_model,
 )
 from postagger.hmm.emissions.gaussian import variance_floors
+from postagger.kernels.arrays import Floats, Indices
 from postagger.series.coding import Coding
 from postagger.series.model import SeriesModel
 from postagger.series.options import Options

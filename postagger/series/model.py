@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from postagger.basics.arrays import Array, Floats, Ids, objects
 from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike
 from postagger.basics.modelfile import ModelFile
 from postagger.hmm import HMM, GaussianMixture, Poisson, Product
 from postagger.hmm.checks import MOST_NUMBERS, require_count
 from postagger.hmm.emissions.base import LARGEST_VALUE
+from postagger.kernels.arrays import Array, Floats, Ids, objects
 from postagger.series.cells import name_of
 from postagger.series.coding import Coding
 from postagger.series.dates import as_dates

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from postagger.basics.arrays import Floats, Ids
 from postagger.basics.files import PathLike
 from postagger.basics.plots import plot_file
+from postagger.kernels.arrays import Floats, Ids
 from postagger.series.dates import as_dates
 from postagger.series.rows import Rows, codes_of
 

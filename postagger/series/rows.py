@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from postagger.basics.arrays import Array, Floats, Indices, objects, starts_of
 from postagger.basics.errors import InputError
-from postagger.basics.typography import normalise
 from postagger.hmm.emissions.poisson import LARGEST_COUNT
 from postagger.hmm.sequences import LONGEST_GAP
+from postagger.kernels.arrays import Array, Floats, Indices, objects, starts_of
 from postagger.series import cells
 from postagger.series.dates import days
 from postagger.series.options import MOST_FEATURES, Options
 from postagger.series.tables import Source, Table, plain_name
+from postagger.text.typography import normalise
 
 _LONGEST_USUAL_GAP = 1000  # if no rows are closer, the times are seconds or the like
 

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from postagger.basics.arrays import Array
 from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike
 from postagger.basics.progress import progress_bar
 from postagger.hmm.emissions.gaussian import COVARIANCES
+from postagger.kernels.arrays import Array
 from postagger.series.evaluation import subject_folds
 from postagger.series.fitting import fit_rows
 from postagger.series.model import SeriesModel

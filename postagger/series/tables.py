@@ -16,8 +16,8 @@ import pandas as pd
 
 from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike
-from postagger.basics.typography import normalise
-from postagger.corpus.source import read_utf8, shown_name
+from postagger.formats.source import read_utf8, shown_name
+from postagger.text.typography import normalise
 
 Source = pd.DataFrame | PathLike
 MOST_COLUMNS = 10_000

@@ -7,9 +7,9 @@ from contextlib import nullcontext
 
 import pandas as pd
 
-from postagger.basics.arrays import Array, objects
 from postagger.basics.files import PathLike, atomic_write
-from postagger.corpus.source import STANDARD_STREAM
+from postagger.formats.source import STANDARD_STREAM
+from postagger.kernels.arrays import Array, objects
 from postagger.series.tables import plain_name
 
 _ROWS_AT_ONCE = 10_000

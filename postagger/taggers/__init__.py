@@ -1,7 +1,7 @@
 """The simple, HMM and CRF taggers, and their trainers."""
 
+from postagger.decoding.decoder import Decoded
 from postagger.taggers.counts import Counts
-from postagger.taggers.decoder import Decoded
 from postagger.taggers.description import describe
 from postagger.taggers.tagger import BUNDLED, Tagger, as_tagger, load, model_path
 from postagger.taggers.training import train

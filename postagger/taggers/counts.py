@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from postagger.basics import tagsets
-from postagger.basics.arrays import Array, Ids, Indices, starts_of
-from postagger.basics.batch import SEPARATOR, Batch, Spans
 from postagger.basics.errors import InputError
-from postagger.basics.numbering import Numbering
-from postagger.basics.typography import normalise
 from postagger.corpus import Corpus, Sentences, tagged_batches
+from postagger.kernels.arrays import Array, Ids, Indices, starts_of
+from postagger.kernels.numbering import Numbering
+from postagger.kernels.spans import SEPARATOR, Spans
 from postagger.taggers.vocabulary import Vocabulary
+from postagger.text import tagsets
+from postagger.text.text import Text
+from postagger.text.typography import normalise
 
 if TYPE_CHECKING:
     from postagger.taggers.tagger import Tagger
@@ -102,10 +103,10 @@ class Counts:
         )
         return np.column_stack(np.unravel_index(runs, shape)).astype(np.int32), counts
 
-    def batch(self) -> Batch:
+    def batch(self) -> Text:
         """The corpus's words, to be tagged."""
         words = Spans.cut(self.emissions.joined).take(self.word_ids.astype(np.int64))
-        return Batch(words, self.sentence_starts)
+        return Text(words, self.sentence_starts)
 
     def tagger(self, kind: str = "hmm", **options: Any) -> "Tagger":
         """Smooth these counts into a tagger. The options are those of `postagger.train`."""

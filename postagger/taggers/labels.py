@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from postagger.basics import tagsets
-from postagger.basics.arrays import Array, Ids, Indices, objects, starts_of, take_rows
 from postagger.basics.errors import InputError
-from postagger.basics.typography import normalise
-from postagger.taggers.pins import MOST_ALLOWED, Pins
+from postagger.decoding.pins import MOST_ALLOWED, Pins
+from postagger.kernels.arrays import Array, Ids, Indices, objects, starts_of, take_rows
+from postagger.text import tagsets
+from postagger.text.typography import normalise
 
 
 class Reading(NamedTuple):

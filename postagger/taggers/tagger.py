@@ -11,19 +11,25 @@ from typing import Any
 
 import numpy as np
 
-from postagger.basics.arrays import Ids, objects, split_rows
-from postagger.basics.batch import Batch, Spans, word_list, word_lists
+from postagger.basics.collector import collector_paused
 from postagger.basics.errors import InputError, ModelError
 from postagger.basics.files import PathLike
 from postagger.basics.modelfile import ModelFile
-from postagger.basics.sentences import Token, as_tokens, collector_paused
+from postagger.decoding.decoder import Decoded, Decoder
+from postagger.decoding.model import Model
+from postagger.decoding.pins import Lexicon
+from postagger.kernels.arrays import Bytes, Ids, objects, split_rows
+from postagger.kernels.column import Column
+from postagger.kernels.spans import Spans
 from postagger.taggers.counts import MOST_TAGS
-from postagger.taggers.decoder import Decoded, Decoder
 from postagger.taggers.labels import Labels
-from postagger.taggers.markov import MarkovModel
-from postagger.taggers.model import Model
-from postagger.taggers.pins import Lexicon
+from postagger.taggers.markov.model import MarkovModel
 from postagger.taggers.vocabulary import Vocabulary
+from postagger.text.given import Texts, as_text
+from postagger.text.text import Text, word_list, word_lists
+from postagger.text.tokens import ANALYSES, Token
+from postagger.tokenize import borrowed_tokenizer
+from postagger.tokenize.own import OwnTokenizer, split_by
 
 KINDS = ("simple", "hmm", "crf")
 BUNDLED = ("english", "english-hmm", "english-simple")
@@ -78,6 +84,11 @@ class Tagger:
         return list(self._reading.tags)
 
     @property
+    def columns(self) -> tuple[str, ...]:
+        """What `annotate` can give for each word, besides its `tag`."""
+        return tuple(name for name in ANALYSES if name in self._tag_values)
+
+    @property
     def file(self) -> ModelFile:
         """The model as data."""
         return self._file
@@ -90,7 +101,7 @@ class Tagger:
     def tag(self, words: Words) -> list[tuple[str, str]]:
         """A (word, tag) for each word of one sentence."""
         sentence = word_list(words)
-        return list(zip(sentence, self._flat_tags(Batch.of_one(sentence)), strict=True))
+        return list(zip(sentence, self._flat_tags(Text.of_one(sentence)), strict=True))
 
     def tag_sents(self, sentences: Iterable[Words]) -> list[list[tuple[str, str]]]:
         """`tag` for each sentence, and much faster than calling it for each."""
@@ -103,27 +114,66 @@ class Tagger:
         rows, result = word_lists(sentences), []
         with collector_paused():
             for first in range(0, len(rows), _SENTENCES_AT_ONCE):
-                batch = Batch.of(rows[first : first + _SENTENCES_AT_ONCE])
+                batch = Text.of(rows[first : first + _SENTENCES_AT_ONCE])
                 result += split_rows(self._flat_tags(batch), batch.sentence_starts)
         return result
 
-    def tag_text(
-        self, text: str, tokenizer: Callable[[str], Iterable[Any]] | None = None
-    ) -> list[list[Token]]:
-        """Split raw text into sentences of tokens, and tag them.
+    def annotate(
+        self,
+        texts: Texts,
+        *,
+        columns: Iterable[str] | None = None,
+        confidence: bool = False,
+        tokenizer: OwnTokenizer | None = None,
+    ) -> Text:
+        """Split and tag a string, or each string of a list or pandas column, in one pass.
 
-        A `tokenizer` of your own takes the text and gives its words, or sentences of words.
+        It also takes a `Text`, and sentences that are already lists of words.
+
+        columns: which of the tagger's `columns` to give; by default all.
+        confidence: whether to give each tag's probability.
+        tokenizer: your own, which takes a string and gives its words, or sentences of words.
         """
-        from postagger.taggers.raw_text import find_tokens
+        wanted = self.columns if columns is None else self.check_columns(columns)
+        text = as_text(texts)
+        if not text.is_split:
+            text = self.split(text) if tokenizer is None else split_by(tokenizer, self.split(text))
+        labels, shares = self.decode(text, confidence)
+        found = {name: Column(self._tag_values[name], labels) for name in ("tag", *wanted)}
+        return text.replace(columns={**text.columns, **found}, confidence=shares)
 
-        batch, words, starts, ends = find_tokens(text, self.language, tokenizer)
-        with collector_paused():
-            tokens = as_tokens(words, starts.tolist(), ends.tolist(), self._flat_tags(batch))
-            return split_rows(tokens, batch.sentence_starts)
+    def tag_text(self, text: str, tokenizer: OwnTokenizer | None = None) -> list[list[Token]]:
+        """The sentences of `annotate`, for one string."""
+        if not isinstance(text, str):
+            raise TypeError(
+                f"tag_text takes a string, not {type(text).__name__}. For words, use tag."
+            )
+        return list(self.annotate(text, tokenizer=tokenizer))
+
+    def check_columns(self, columns: Iterable[str]) -> tuple[str, ...]:
+        """The names, from a list or a string with commas, if this tagger gives them all."""
+        names = columns.replace(",", " ").split() if isinstance(columns, str) else list(columns)
+        for name in names:
+            if name.lower() not in self.columns:
+                raise InputError(
+                    f"This model gives no {name!r}. Choose from {', '.join(self.columns)}."
+                )
+        return tuple(dict.fromkeys(map(str.lower, names)))
+
+    def split(self, text: Text, mode: str = "text") -> Text:
+        """Find the words and sentences of an unsplit text, as this model expects them."""
+        assert text.places is not None
+        with borrowed_tokenizer(self._language_for(mode)) as tokenizer:
+            return text.with_words(tokenizer.split(text.places.data, mode))
+
+    def cut_point(self, data: Bytes, mode: str) -> int:
+        """A late offset at which a stream can be cut without changing `split`; 0 if it has none."""
+        with borrowed_tokenizer(self._language_for(mode), "cut") as tokenizer:
+            return tokenizer.cut_point(data, mode)
 
     def probabilities(self, words: Words) -> list[dict[str, float]]:
         """For each word, every tag's probability given the whole sentence."""
-        starts, labels, shares = self._decoder.marginals(Batch.of_one(word_list(words)))
+        starts, labels, shares = self._decoder.marginals(Text.of_one(word_list(words)))
         found = zip(self._reading.names.take(labels).tolist(), shares.tolist(), strict=True)
         blank, result = dict.fromkeys(self._reading.tags, 0.0), []
         for start, end in pairwise(starts.tolist()):
@@ -135,7 +185,7 @@ class Tagger:
 
     def nbest(self, words: Words, n: int) -> list[tuple[list[str], float]]:
         """Up to n likeliest labellings, best first, each with its `log_probability`."""
-        sentence = Batch.of_one(word_list(words))
+        sentence = Text.of_one(word_list(words))
         length = len(sentence.words.starts)
         most = min(MOST_NBEST, MOST_NBEST_TAGS // max(length, 1))
         if not 1 <= operator.index(n) <= most:
@@ -147,7 +197,7 @@ class Tagger:
 
     def log_probability(self, words: Words, tags: Iterable[str]) -> float:
         """log P(words, tags) for `simple` and `hmm`; log P(tags | words) for `crf`."""
-        sentence = Batch.of_one(word_list(words))
+        sentence = Text.of_one(word_list(words))
         allowed = self._labels.pins(word_list(tags), self.tagset)
         if (length := len(sentence.words.starts)) != len(allowed.entries):
             raise InputError(f"{length} words but {len(allowed.entries)} tags: give one for each.")
@@ -173,14 +223,14 @@ class Tagger:
         tagger._reading = self._labels.readings[tagger._tagset]
         return tagger
 
-    def decode(self, batch: Batch, confidence: bool = False) -> Decoded:
+    def decode(self, batch: Text, confidence: bool = False) -> Decoded:
         """Tag a batch with no Python object for each word. `label_tags` names the labels."""
         return self._decoder.decode(batch, self._reading.tag_of_label if confidence else None)
 
     def warm_up(self) -> None:
         """Analyse the training words now. A word costs ten times less in bulk than alone."""
         words = Spans.cut(self._vocabulary.joined).take(slice(_WARM_WORDS))
-        self.decode(Batch(words, np.arange(len(words.starts) + 1)))
+        self.decode(Text(words, np.arange(len(words.starts) + 1)))
 
     def label_tags(self, tagset: str | None = None) -> list[str]:
         """The tag that each of `decode`'s labels reads as, in this tagger's tagset or another."""
@@ -214,10 +264,26 @@ class Tagger:
     def _copy(self) -> "Tagger":
         tagger = object.__new__(Tagger)
         vars(tagger).update(vars(self))
-        vars(tagger).pop("fingerprint", None)
+        for cached in ("fingerprint", "_tag_values"):
+            vars(tagger).pop(cached, None)
         return tagger
 
-    def _flat_tags(self, batch: Batch) -> list[str]:
+    @cached_property
+    def _tag_values(self) -> dict[str, Spans]:
+        """What each label reads as in each column. The 12 universal tags stand where XPOS would."""
+        own = "universal" if self.tagset == "universal" else "xpos"
+        tagsets = {"tag": self.tagset, "upos": "upos", "xpos": own}
+        return {
+            column: Spans.of(self.label_tags(tagset))
+            for column, tagset in tagsets.items()
+            if tagset in self.tagsets
+        }
+
+    def _language_for(self, mode: str) -> str:
+        """Splitting at whitespace is the same in any language, and English needs no spaCy."""
+        return "en" if mode == "tokens" else self.language
+
+    def _flat_tags(self, batch: Text) -> list[str]:
         tags: list[str] = self._reading.names.take(self._decoder.decode(batch, None)[0]).tolist()
         return tags
 
@@ -229,9 +295,9 @@ class Tagger:
 def _model_type(file: ModelFile) -> Callable[[ModelFile, Vocabulary, int], Model]:
     if file.kind != "crf":
         return MarkovModel
-    from postagger.taggers.crf.model import CrfModel
+    from postagger.network.model import CrfModel
 
-    return CrfModel
+    return lambda file, vocabulary, labels: CrfModel(file, labels)
 
 
 def model_path(model: PathLike) -> Path:

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from postagger.basics import tagsets
 from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike
 from postagger.basics.modelfile import ModelFile
 from postagger.corpus import Sentences
-from postagger.taggers import markov
 from postagger.taggers.counts import Counts
+from postagger.taggers.markov import model as markov
 from postagger.taggers.tagger import KINDS, Tagger, as_tagger
+from postagger.text import tagsets
 
 _LANGUAGE_CODE = re.compile(r"[a-z]{2,3}([-_][a-z0-9]+)*", re.IGNORECASE)
 _MOST_STRAYS = 0.02  # of the words of a corpus that is still taken to be in a tagset
@@ -76,7 +76,7 @@ def train(
         "credit": credit,
     }
     if tagger == "crf":
-        from postagger.taggers.crf_training import train_crf
+        from postagger.taggers.crf.training import train_crf
 
         held_out = None if dev is None else counts_in(dev, tagset, "dev corpus")[0]
         return train_crf(

@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from postagger.basics.arrays import Array, Floats, Ids, Indices
-from postagger.basics.batch import SEPARATOR, Spans, from_utf8, to_utf8
 from postagger.basics.modelfile import ModelFile
-from postagger.basics.numbering import Numbering
-from postagger.basics.typography import normalise
-from postagger.taggers.spelling import Spellings
+from postagger.decoding.spelling import Spellings
+from postagger.kernels.arrays import Array, Floats, Ids, Indices
+from postagger.kernels.numbering import Numbering
+from postagger.kernels.spans import SEPARATOR, Spans, from_utf8, to_utf8
+from postagger.text.typography import normalise
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,8 +6,8 @@ That is an HMM in which every word has one state, and it is a far better start t
 
 import numpy as np
 
-from postagger.basics.arrays import Floats, Ids, Indices, starts_of
-from postagger.basics.jit import kernel
+from postagger.kernels.arrays import Floats, Ids, Indices, starts_of
+from postagger.kernels.jit import kernel
 
 _PASSES = 12
 

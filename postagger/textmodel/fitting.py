@@ -9,14 +9,14 @@ import numpy as np
 from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike
 from postagger.basics.progress import progress_bar
-from postagger.corpus.source import read_utf8, shown_name
+from postagger.formats.source import read_utf8, shown_name
 from postagger.hmm import Sequences
 from postagger.hmm.checks import require_count
 from postagger.textmodel.folds import Folds, those
 from postagger.textmodel.model import TextModel, Training, perplexity
 from postagger.textmodel.smoothing import WordSmoother
 from postagger.textmodel.starting import starting_model
-from postagger.textmodel.words import UNKNOWN, Text
+from postagger.textmodel.words import UNKNOWN, CodedText
 
 MOST_STATES = 2000
 _TOKENS_A_STATE = 10
@@ -35,7 +35,7 @@ def fit(
     progress: bool = False,
 ) -> TextModel:
     """Learn from a string, or from its first `max_words` words."""
-    read = partial(Text.of, text, language)
+    read = partial(CodedText.of, text, language)
     return _fit(read, "The text", states, iterations, max_words, language, seed, progress)
 
 
@@ -52,12 +52,12 @@ def fit_file(
 ) -> TextModel:
     """Learn from a file, which may be compressed with gzip. Only its word ids are held."""
     name = shown_name(str(path))
-    read = partial(Text.read, read_utf8(str(path), encoding), name, language)
+    read = partial(CodedText.read, read_utf8(str(path), encoding), name, language)
     return _fit(read, f"{name}: the text", states, iterations, max_words, language, seed, progress)
 
 
 def _fit(
-    read: Callable[[int | None], Text],
+    read: Callable[[int | None], CodedText],
     subject: str,
     states: int,
     iterations: int,

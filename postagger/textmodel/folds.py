@@ -10,10 +10,10 @@ from itertools import combinations
 
 import numpy as np
 
-from postagger.basics.arrays import Array, Floats, Floats32, starts_of
 from postagger.hmm import HMM, Categorical, Sequences
 from postagger.hmm.learning import expected_counts
 from postagger.hmm.sequences import Data
+from postagger.kernels.arrays import Array, Floats, Floats32, starts_of
 from postagger.lattice.dense import log_of
 from postagger.textmodel.smoothing import WordSmoother, move_probabilities, rows
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from postagger.basics.arrays import Floats, Ids
 from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike
 from postagger.basics.modelfile import ModelFile
@@ -15,8 +14,9 @@ from postagger.basics.plots import plot_file
 from postagger.hmm import HMM, Categorical, Sequences
 from postagger.hmm.checks import require_count
 from postagger.hmm.distributions import cumulative
+from postagger.kernels.arrays import Floats, Ids
 from postagger.lattice.dense import Lattice, best_paths
-from postagger.textmodel.words import UNKNOWN, Text, Vocabulary
+from postagger.textmodel.words import UNKNOWN, CodedText, Vocabulary
 from postagger.textmodel.writing import Writer
 
 KIND = "text"
@@ -128,7 +128,7 @@ class TextModel:
 
     def sentences(self, text: str) -> Sequences:
         """A text as the word ids that `hmm` takes."""
-        read = Text.of(text, self.language)
+        read = CodedText.of(text, self.language)
         return Sequences(self.vocabulary.ids(read.keys)[read.forms], read.starts)
 
     def commonest_words(self, count: int = 8) -> list[list[str]]:
@@ -187,7 +187,7 @@ class TextModel:
         return last[1]
 
     def _last_sentence(self, prompt: str) -> tuple[list[str], list[str]]:
-        text = Text.of(prompt, self.language)
+        text = CodedText.of(prompt, self.language)
         forms = text.forms[text.starts[max(len(text.starts) - 2, 0)] :].tolist()
         return [text.keys[form] for form in forms], [text.spellings[form] for form in forms]
 

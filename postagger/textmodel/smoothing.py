@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from postagger.basics.arrays import Array, Floats, Floats32, Indices
+from postagger.kernels.arrays import Array, Floats, Floats32, Indices
 from postagger.textmodel.words import UNKNOWN, Vocabulary
 
 # Chosen on held-out sentences of a novel, with 12 and 75 states.

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from postagger.basics.arrays import Array, Ids, Indices, grown, starts_of
-from postagger.basics.batch import Batch, Spans
-from postagger.basics.numbering import Numbering
-from postagger.basics.typography import normalise
-from postagger.corpus.source import READ_SIZE, cut_into_pieces
+from postagger.formats.source import READ_SIZE, cut_into_pieces
+from postagger.kernels.arrays import Array, Ids, Indices, grown, starts_of
+from postagger.kernels.numbering import Numbering
+from postagger.kernels.spans import Spans
+from postagger.text.text import Text
+from postagger.text.typography import normalise
 from postagger.tokenize.tokenizer import borrowed_tokenizer, is_english
 
 UNKNOWN = 0  # the word that stands for all rare ones; its key is empty, as no token's is
@@ -48,7 +49,7 @@ class Vocabulary:
         return np.array([self._ids.get(key, UNKNOWN) for key in keys], np.int32)
 
 
-class Text(NamedTuple):
+class CodedText(NamedTuple):
     """Sentences of forms. A form is a spelling, and for a quotation mark also its direction."""
 
     forms: Ids  # (tokens,) into keys, spellings and tallies
@@ -58,7 +59,7 @@ class Text(NamedTuple):
     tallies: Indices  # (forms, 4)
 
     @classmethod
-    def of(cls, text: str, language: str, max_words: int | None = None) -> "Text":
+    def of(cls, text: str, language: str, max_words: int | None = None) -> "CodedText":
         if not isinstance(text, str):
             raise TypeError(f"Expected the text as a string, got {type(text).__name__}.")
         parts = (
@@ -68,7 +69,7 @@ class Text(NamedTuple):
         return cls.read(parts, "The text", language, max_words)
 
     @classmethod
-    def read(cls, utf8: Iterable[bytes], name: str, language: str, max_words: int | None) -> "Text":
+    def read(cls, utf8: Iterable[bytes], name: str, language: str, max_words: int | None) -> "CodedText":
         """In pieces, so that only the forms of a long text are held."""
         reader = _Reader(joins_clitics=is_english(language))
         forms, lengths = [np.empty(0, np.int32)], [np.empty(0, np.int64)]
@@ -120,9 +121,7 @@ class _Reader:
         self.tallies: Indices = np.zeros((0, 4), np.int64)
         self._kinds = np.zeros((0, 2), bool)  # is it a word, is it a quotation mark
 
-    def read(
-        self, batches: Iterable[Batch], max_words: int | None
-    ) -> Iterator[tuple[Ids, Indices]]:
+    def read(self, batches: Iterable[Text], max_words: int | None) -> Iterator[tuple[Ids, Indices]]:
         wanted = np.inf if max_words is None else max_words
         for batch in batches:
             spans, starts, touching = self._tokens(batch)
@@ -135,7 +134,7 @@ class _Reader:
             if (wanted := wanted - len(words)) <= 0:
                 return
 
-    def _tokens(self, batch: Batch) -> tuple[Spans, Indices, Array]:
+    def _tokens(self, batch: Text) -> tuple[Spans, Indices, Array]:
         """The tokens and sentence starts, and whether each token touches the one before."""
         (data, starts, ends), kept = batch.words, np.ones(len(batch.words.starts), bool)
         spaces = np.cumsum(starts > np.append(-1, ends[:-1]))

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from postagger.basics.arrays import Bytes, Indices
-from postagger.basics.batch import Spans
 from postagger.basics.errors import InputError
-from postagger.basics.jit import at, kernel
+from postagger.kernels.arrays import Bytes, Indices
+from postagger.kernels.jit import kernel, unsigned
+from postagger.kernels.spans import Spans
 
 LONGEST_CHUNK = 1_000_000  # bytes
 _LINE_FEED, _RETURN, _SPACE = 10, 13, 32
@@ -39,7 +39,7 @@ def _find(data: Bytes, starts: Indices, ends: Indices, line_breaks: Bytes) -> tu
     """Returns the number of chunks, and False if the next is too long."""
     size, count, start, place, breaks = len(data), 0, 0, 0, 0
     while place <= size:
-        while place < size and _SPACE < data[at(place)] < 0xC2:
+        while place < size and _SPACE < data[unsigned(place)] < 0xC2:
             place += 1
         code, width = (int(data[place]) if place < size else _SPACE), 1
         if code == 0xC2 and place + 1 < size:

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from postagger.basics.arrays import Bytes, starts_of
-from postagger.basics.batch import Spans, to_utf8
 from postagger.basics.errors import InputError, MissingExtraError
+from postagger.kernels.arrays import Bytes, starts_of
+from postagger.kernels.spans import Spans, to_utf8
 from postagger.tokenize.sentences import BREAK, STARTS, TIGHT, Tokens
 
 if TYPE_CHECKING:

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from postagger.basics.arrays import Bytes, Floats32, Ids, Indices
-from postagger.basics.batch import Spans
-from postagger.basics.jit import kernel
 from postagger.basics.modelfile import ModelFile
+from postagger.kernels.arrays import Bytes, Floats32, Ids, Indices
+from postagger.kernels.jit import kernel
+from postagger.kernels.spans import Spans
 
 LONGEST_SENTENCE = 10_000  # tokens
 WEIGHTS_FILE = Path(__file__).parent.parent / "models" / "english-sentences.weights"

@@ -6,11 +6,12 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from postagger.basics.arrays import Bytes, Indices
-from postagger.basics.batch import Batch, Spans, to_utf8
 from postagger.basics.errors import InputError
+from postagger.kernels.arrays import Bytes, Indices
+from postagger.kernels.spans import Spans, to_utf8
+from postagger.text.text import NO_ROWS, Text
 from postagger.tokenize.chunks import find_chunks
-from postagger.tokenize.english import EnglishSplitter
+from postagger.tokenize.english.splitter import EnglishSplitter
 from postagger.tokenize.other_languages import SpacySplitter
 from postagger.tokenize.sentences import (
     BREAK,
@@ -47,13 +48,15 @@ class Tokenizer:
         self._english = is_english(language)
         self._splitter = EnglishSplitter() if self._english else SpacySplitter(language)
 
-    def split(self, data: Bytes, mode: str = "text") -> Batch:
+    def split(self, data: Bytes, mode: str = "text") -> Text:
         """The sentences of UTF-8 text, with words as spans of `data`."""
         tokens, sentences = self._analyse(data, mode)
-        batch = Batch(tokens.spans, sentences.starts, (tokens.traits & MARKUP != 0).nonzero()[0])
+        text = Text(tokens.spans, sentences.starts, markup=(tokens.traits & MARKUP).nonzero()[0])
         if len(sentences.final_abbreviations):
-            return _with_stops_apart(batch, sentences.final_abbreviations)
-        return batch
+            text = _with_stops_apart(text, sentences.final_abbreviations)
+        after_break = tokens.gaps[sentences.starts[:-1]] == BREAK
+        paragraphs = after_break.nonzero()[0] if mode == "text" else NO_ROWS
+        return text.replace(places=text.words, paragraph_firsts=paragraphs)
 
     def cut_point(self, data: Bytes, mode: str) -> int:
         """A late offset at which the start of a stream can be cut; 0 if more of it is needed.
@@ -112,18 +115,18 @@ class Tokenizer:
         return tokens, find_sentences(tokens, english_prose=self._english and mode == "text")
 
 
-def _with_stops_apart(batch: Batch, abbreviations: Indices) -> Batch:
+def _with_stops_apart(batch: Text, abbreviations: Indices) -> Text:
     """As in the treebank, a full stop that ends its sentence is a token: U.S.A + ."""
     data, starts, ends = batch.words
     stops = ends[abbreviations] - 1
     whole = (data[stops] == ord(".")) & (stops > starts[abbreviations])  # not cut by markup
     abbreviations, stops = abbreviations[whole], stops[whole]
-    return Batch(
+    return Text(
         Spans(
             data, np.insert(starts, abbreviations + 1, stops), np.insert(ends, abbreviations, stops)
         ),
         batch.sentence_starts + abbreviations.searchsorted(batch.sentence_starts),
-        batch.markup + abbreviations.searchsorted(batch.markup),
+        markup=batch.markup + abbreviations.searchsorted(batch.markup),
     )
 
 
@@ -152,7 +155,7 @@ def borrowed_tokenizer(language: str, purpose: str = "split") -> Iterator[Tokeni
         idle.append(tokenizer)
 
 
-def tokenize(text: str, language: str = "en", mode: str = "text") -> Batch:
+def tokenize(text: str, language: str = "en", mode: str = "text") -> Text:
     """The sentences of a string. Threads may call this at once."""
     if not isinstance(text, str):
         raise TypeError(f"Expected the text as a string, got {type(text).__name__}.")

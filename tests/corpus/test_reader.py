@@ -8,8 +8,9 @@ import sys
 import pytest
 
 from postagger.basics.errors import InputError
-from postagger.corpus import read_corpus, source
-from postagger.corpus.recognise import evident_format
+from postagger.corpus import read_corpus
+from postagger.formats import source
+from postagger.formats.recognise import evident_format
 
 SENTENCES = [
     (["The", "and/or", "dog", "."], ["DET", "CCONJ", "NOUN", "PUNCT"]),

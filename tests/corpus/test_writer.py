@@ -5,12 +5,12 @@ import random
 import numpy as np
 import pytest
 
-from postagger.basics.batch import Batch
 from postagger.basics.errors import InputError
 from postagger.corpus import read_corpus, write_corpus
-from postagger.corpus.recognise import FORMATS
-from postagger.corpus.render import Tagged
 from postagger.corpus.writer import render
+from postagger.formats.recognise import FORMATS
+from postagger.formats.render import Tagged
+from postagger.text.text import Text
 
 WORDS = ["a", "/", "_", "#", "1", "a/b", "x_y", '"', '"q"', "\\", "1/0.5", "é", "한", "{", "\u00a0"]
 HARD_WORDS = [*WORDS, "a b", " a", "a\tb", "a\n", "", "\ufeffa", "\ud800", "\0", "\r", "\x0c"]
@@ -31,7 +31,7 @@ def test_what_is_written_is_read_back_or_refused(tmp_path, format):
         words, tags = zip(*corpus, strict=True)
         flat = [tag for row in tags for tag in row]
         confidence = chance.choice([None, np.array([chance.random() for _ in flat])])
-        tagged = Tagged(Batch.of(words), np.arange(len(flat)), flat, None, flat, confidence)
+        tagged = Tagged(Text.of(words), np.arange(len(flat)), flat, None, flat, confidence)
         try:
             path.write_bytes(render(tagged, format))
         except InputError as error:
@@ -92,5 +92,5 @@ def test_never_over_its_input(tmp_path):
 
 
 def test_colour_cannot_be_forged_by_a_word():
-    tagged = Tagged(Batch.of([["\x1b[2J"]]), np.zeros(1, np.int32), ["NOUN"])
+    tagged = Tagged(Text.of([["\x1b[2J"]]), np.zeros(1, np.int32), ["NOUN"])
     assert render(tagged, "slash", coloured=True).decode() == "␛[2J/\x1b[34mNOUN\x1b[0m\n"

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy.special import logsumexp
 
-from postagger.basics.arrays import starts_of
+from postagger.kernels.arrays import starts_of
 from postagger.lattice import sparse
 
 STATES = 5

@@ -10,13 +10,12 @@ import pytest
 import postagger
 from postagger import read_corpus, tag_files
 from postagger.basics.errors import InputError
-from postagger.corpus import source
-from postagger.corpus.recognise import FORMATS
+from postagger.formats import source
+from postagger.formats.recognise import FORMATS
 from postagger.pipeline.files import run
 from postagger.pipeline.jobs import job_count
 from postagger.pipeline.plan import plan
 from postagger.pipeline.steps import Pipeline
-from postagger.pipeline.texts import tag_texts
 
 AWKWARD = (
     '\n\nCafé “naïve” 👍🏽 and/or a_b #1 \\ _so_ it’s "3/4"\u00a0km.\r\n\r\nNo end\ufeff \ufeffhere'
@@ -225,7 +224,7 @@ def test_a_used_pipeline_pickles(tagger, samples, tmp_path):
 
 def test_many_texts_at_once(tagger, text):
     texts = ["", *text.split(". "), " ", "_a", "b_", "\ud800", "a\r", ""]
-    assert tag_texts(tagger, texts) == [tagger.tag_text(text) for text in texts]
+    assert tagger.annotate(texts).by_document() == [tagger.tag_text(text) for text in texts]
 
 
 def test_jobs_are_bounded_by_the_cores():

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 import postagger
-from postagger.basics.arrays import starts_of
 from postagger.basics.errors import InputError
-from postagger.taggers.crf import hidden
-from postagger.taggers.crf.features import is_quote
-from postagger.taggers.crf.model import CrfModel
-from postagger.taggers.crf.network import Lesson, Network, Weights, loss_and_gradient
-from postagger.taggers.spelling import Spellings
+from postagger.decoding.spelling import Spellings
+from postagger.kernels.arrays import starts_of
+from postagger.network import hidden
+from postagger.network.features import is_quote
+from postagger.network.model import CrfModel
+from postagger.network.network import Lesson, Network, Weights, loss_and_gradient
 
 
 def test_the_gradient_is_the_slope_of_the_loss():
@@ -53,7 +53,7 @@ def test_integer_tagging_agrees_with_the_float_loss(sample, monkeypatch):
         np.array([[tagger.label_tags().index(tag)] for tag in tags], np.int32),
         np.ones((len(words), 1), np.float32),
     )
-    monkeypatch.setattr("postagger.taggers.crf.network.LEXICAL_LOSS_WEIGHT", 0.0)
+    monkeypatch.setattr("postagger.network.network.LEXICAL_LOSS_WEIGHT", 0.0)
     loss = loss_and_gradient(network.shape, network.weights, lesson)[0]
     assert tagger.log_probability(words, tags) == pytest.approx(-loss, rel=0.03)
 

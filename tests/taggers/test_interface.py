@@ -12,9 +12,10 @@ import pytest
 from scipy.special import logsumexp
 
 import postagger
-from postagger.basics.batch import Batch, Spans
 from postagger.basics.errors import InputError
-from postagger.taggers import word_cache
+from postagger.decoding import word_cache
+from postagger.kernels.spans import Spans
+from postagger.text.text import Text
 
 WORDS = ["The", "old", "zorblats", "run", "to", "Paris", "."]
 
@@ -57,7 +58,7 @@ def test_the_calls_agree_with_each_other(tagger):
     (tags,) = tagger.predict([WORDS])
     assert tagger.tag(iter(WORDS)) == list(zip(WORDS, tags, strict=True))
     assert tagger.tag_sents(s for s in ([], tuple(WORDS))) == [[], tagger.tag(WORDS)]
-    confidence = tagger.decode(Batch.of([WORDS]), confidence=True).confidence
+    confidence = tagger.decode(Text.of([WORDS]), confidence=True).confidence
     expected = [each[tag] for each, tag in zip(tagger.probabilities(WORDS), tags, strict=True)]
     assert confidence == pytest.approx(expected)
     (pairs,) = tagger.with_tagset("both").predict([WORDS])
@@ -100,8 +101,8 @@ def test_typography_changes_no_tag(tagger):
 
 
 def test_markup_is_hidden_from_its_sentence(tagger):
-    marked = Batch.of([["_", "The", "_", *WORDS[1:]]])._replace(markup=np.array([0, 2]))
-    found, plain = tagger.decode(marked, True), tagger.decode(Batch.of([WORDS]), True)
+    marked = Text.of([["_", "The", "_", *WORDS[1:]]]).replace(markup=np.array([0, 2]))
+    found, plain = tagger.decode(marked, True), tagger.decode(Text.of([WORDS]), True)
     for with_markup, without in zip(found, plain, strict=True):
         assert np.delete(with_markup, [0, 2]).tolist() == without.tolist()
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import postagger
+from postagger.decoding.spelling import Spellings
 from postagger.taggers import Counts
-from postagger.taggers.smoothing import Backoff
-from postagger.taggers.spelling import Spellings
+from postagger.taggers.markov.smoothing import Backoff
 
 
 def test_counts_match_a_tally(sample):

@@ -11,7 +11,7 @@ from postagger.basics.errors import InputError
 from postagger.basics.modelfile import ModelFile
 from postagger.cli import text as text_cli
 from postagger.cli.main import cli
-from postagger.corpus import source
+from postagger.formats import source
 from postagger.textmodel.classes import word_classes
 from postagger.textmodel.folds import Folds
 from postagger.textmodel.smoothing import WordSmoother

@@ -9,12 +9,12 @@ from itertools import pairwise
 
 import pytest
 
-from postagger.basics.batch import Spans
-from postagger.basics.numbering import Numbering
-from postagger.basics.typography import normalise
+from postagger.kernels.numbering import Numbering
+from postagger.kernels.spans import Spans
+from postagger.text.typography import normalise
 from postagger.tokenize import character_offsets, tokenize
-from postagger.tokenize.english import shapes_of
-from postagger.tokenize.rules import split_chunk
+from postagger.tokenize.english.rules import split_chunk
+from postagger.tokenize.english.splitter import shapes_of
 
 
 def sentences_of(text):

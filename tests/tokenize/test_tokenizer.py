@@ -4,11 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from postagger.basics.arrays import split_rows
-from postagger.basics.batch import to_utf8
 from postagger.basics.errors import InputError, MissingExtraError
-from postagger.tokenize import Tokenizer, character_offsets, english, tokenize
+from postagger.kernels.arrays import split_rows
+from postagger.kernels.spans import to_utf8
+from postagger.tokenize import Tokenizer, character_offsets, tokenize
 from postagger.tokenize.chunks import LONGEST_CHUNK
+from postagger.tokenize.english import splitter as english
 from postagger.tokenize.sentences import LONGEST_SENTENCE
 
 PIECES = (

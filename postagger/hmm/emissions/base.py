@@ -6,8 +6,8 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from postagger.basics.arrays import Array, Floats, Ids
 from postagger.basics.errors import InputError
+from postagger.kernels.arrays import Array, Floats, Ids
 from postagger.lattice.dense import Scores
 
 Place = Callable[[int], str]  # a step's number -> where it is, for a message

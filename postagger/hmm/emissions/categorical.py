@@ -8,10 +8,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from postagger.basics.arrays import Array, Floats, Ids
-from postagger.basics.jit import kernel
 from postagger.hmm import checks, distributions
 from postagger.hmm.emissions.base import Emissions, Place, Scored, refuse_values
+from postagger.kernels.arrays import Array, Floats, Ids
+from postagger.kernels.jit import kernel
 from postagger.lattice.dense import Scores
 
 

@@ -4,7 +4,7 @@ import warnings
 
 import numpy as np
 
-from postagger.basics.arrays import Floats, Ids
+from postagger.kernels.arrays import Floats, Ids
 
 _SAMPLE_ROWS = 2000
 _TRIES = 3

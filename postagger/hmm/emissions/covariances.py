@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from postagger.basics.arrays import Floats, Indices
+from postagger.kernels.arrays import Floats, Indices
 
 _SHARE_OF_SPREAD = 1e-3
 _SLICES = 20

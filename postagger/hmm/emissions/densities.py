@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from postagger.basics.arrays import Floats, Indices
-from postagger.basics.jit import REORDER_SUMS, at, kernel
-from postagger.basics.lanes import load, store, zeros
+from postagger.kernels.arrays import Floats, Indices
+from postagger.kernels.jit import REORDER_SUMS, kernel, unsigned
+from postagger.kernels.lanes import load, store, zeros
 
 BLOCK_ROWS, _LANES = 256, 32
 _LOG_TAU = float(np.log(2 * np.pi))
@@ -127,7 +127,7 @@ def diagonal_densities(
                     total += is_seen * log_normalisers[k, d]
                 store(sums, b, total)
             for b in range(size):
-                densities[k, at(first + b)] = -0.5 * sums[b]
+                densities[k, unsigned(first + b)] = -0.5 * sums[b]
 
 
 @kernel(fastmath=REORDER_SUMS)
@@ -241,7 +241,7 @@ def full_densities(
                 for b in range(len(rows)):
                     line[0, b] += whitened[i, b] * whitened[i, b]
             for b in range(len(rows)):
-                densities[k, at(rows[b])] = -0.5 * line[0, b]
+                densities[k, unsigned(rows[b])] = -0.5 * line[0, b]
 
 
 @kernel(fastmath=REORDER_SUMS)
@@ -266,7 +266,7 @@ def full_moments(
         for k in range(components):
             state, total = k // (components // len(posteriors)), 0.0
             for b in range(size):
-                row = at(rows[b])
+                row = unsigned(rows[b])
                 weight[b] = posteriors[state, row] * shares[k, row]
                 total += weight[b]
             if total == 0:

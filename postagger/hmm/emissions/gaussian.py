@@ -8,7 +8,6 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from postagger.basics.arrays import Array, Floats, Ids, Indices
 from postagger.basics.errors import InputError
 from postagger.hmm import checks, distributions
 from postagger.hmm.distributions import NO_COUNTS
@@ -23,6 +22,7 @@ from postagger.hmm.emissions.covariances import (
     refit_tree,
     variance_floor,
 )
+from postagger.kernels.arrays import Array, Floats, Ids, Indices
 from postagger.lattice.dense import Scores, log_of
 
 COVARIANCES = ("diagonal", "full", "tree")

@@ -7,11 +7,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from postagger.basics.arrays import Array, Floats, Ids
 from postagger.hmm import checks
 from postagger.hmm.distributions import NO_COUNTS
 from postagger.hmm.emissions.base import Emissions, Place, Scored, refuse_values
 from postagger.hmm.emissions.clusters import completed
+from postagger.kernels.arrays import Array, Floats, Ids
 from postagger.lattice.dense import Scores
 
 # A state that met only zeros must still be able to score a 1.

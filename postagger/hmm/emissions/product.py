@@ -6,11 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from postagger.basics.arrays import Array, Floats, Ids
 from postagger.basics.errors import InputError
 from postagger.hmm.emissions.base import Emissions, Place, Scored
 from postagger.hmm.emissions.categorical import Categorical
 from postagger.hmm.emissions.clusters import completed
+from postagger.kernels.arrays import Array, Floats, Ids
 from postagger.lattice.dense import Scores
 
 

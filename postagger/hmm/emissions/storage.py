@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from postagger.basics.arrays import Array
 from postagger.basics.modelfile import ModelFile
 from postagger.hmm.emissions.base import Emissions
 from postagger.hmm.emissions.categorical import Categorical
 from postagger.hmm.emissions.gaussian import GaussianMixture
 from postagger.hmm.emissions.poisson import Poisson
 from postagger.hmm.emissions.product import Product
+from postagger.kernels.arrays import Array
 
 _FAMILIES = {family.kind: family for family in (Categorical, GaussianMixture, Poisson)}
 

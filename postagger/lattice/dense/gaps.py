@@ -7,8 +7,8 @@ arithmetic is found in logs, so no power underflows.
 
 import numpy as np
 
-from postagger.basics.arrays import Floats, Ids, Indices
-from postagger.basics.jit import kernel
+from postagger.kernels.arrays import Floats, Ids, Indices
+from postagger.kernels.jit import kernel
 
 _TRUSTED = 1e-280  # a sum above this has lost nothing that counts to underflow
 _NO_GAPS: Ids = np.empty(0, np.int32)

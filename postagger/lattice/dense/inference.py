@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
-from postagger.basics.arrays import Array, Floats, Indices
+from postagger.kernels.arrays import Array, Floats, Indices
 from postagger.lattice.dense import scaled
 from postagger.lattice.dense.lattice import Chain, Lattice, Scaled, Scores, floor_of, log_of
 from postagger.lattice.dense.logspace import LogPasses

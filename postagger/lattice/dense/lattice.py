@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from postagger.basics.arrays import Array, Floats, Ids, Indices
-from postagger.basics.jit import kernel
+from postagger.kernels.arrays import Array, Floats, Ids, Indices
+from postagger.kernels.jit import kernel
 from postagger.lattice.dense.gaps import Moves
 from postagger.lattice.dense.packs import width_for
 

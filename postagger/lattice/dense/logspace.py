@@ -8,8 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from postagger.basics.arrays import Floats, Ids
-from postagger.basics.jit import REORDER_SUMS, kernel
+from postagger.kernels.arrays import Floats, Ids
+from postagger.kernels.jit import REORDER_SUMS, kernel
 from postagger.lattice.dense.lattice import Lattice
 
 _TRUSTED = 1e-280  # a sum above this has lost nothing that counts to underflow

@@ -16,9 +16,9 @@ from numba import config, types
 from numba.core import cgutils
 from numpy.typing import DTypeLike
 
-from postagger.basics.arrays import Array
-from postagger.basics.jit import at, kernel
-from postagger.basics.lanes import intrinsic, zeros
+from postagger.kernels.arrays import Array
+from postagger.kernels.jit import kernel, unsigned
+from postagger.kernels.lanes import intrinsic, zeros
 
 Pack = tuple[Any, ...]  # so many zeros of a type: a tuple's length is known when compiling
 
@@ -56,7 +56,7 @@ def vector_times_matrix(
     best_path: bool,
 ) -> None:
     """out[out_row] = vectors[row] @ matrices[kind]; for the best path, with max and + on logs."""
-    width, size, row = width_of(out, pack), len(pack), at(row)
+    width, size, row = width_of(out, pack), len(pack), unsigned(row)
     nothing = zero_pack(pack) - np.inf if best_path else zero_pack(pack)
     if width == size:
         result = other = nothing  # with two running results, each waits half as long

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from postagger.basics.arrays import Array, Floats, Ids, Indices
-from postagger.basics.jit import at, kernel
+from postagger.kernels.arrays import Array, Floats, Ids, Indices
+from postagger.kernels.jit import kernel, unsigned
 from postagger.lattice.dense.packs import (
     Pack,
     any_positive,
@@ -72,22 +72,22 @@ def forward(
     for group in range(0, len(lengths), len(alpha)):
         lanes = min(len(alpha), len(lengths) - group)
         for time in range(lengths[group]):
-            while lengths[at(group + lanes - 1)] <= time:
+            while lengths[unsigned(group + lanes - 1)] <= time:
                 lanes -= 1
             by_blas = lanes >= _LEAST_LANES_FOR_BLAS and width > size
             if time and by_blas:
                 _blas_product(alpha, 0, lanes, moves, predicted)
             for lane in range(lanes):
-                sequence = at(group + lane)
-                step, is_last = at(firsts[sequence] + time), time == lengths[sequence] - 1
-                row, kind = at(rows[step]), kinds[step] if len(kinds) else 0
+                sequence = unsigned(group + lane)
+                step, is_last = unsigned(firsts[sequence] + time), time == lengths[sequence] - 1
+                row, kind = unsigned(rows[step]), kinds[step] if len(kinds) else 0
                 log_scale = emission_scales[row]
                 if time == 0:
                     pending[lane] = 1.0
                     for j in range(0, width, size):
                         store(predicted, (lane, j), pack, load(start, (0, j), pack))
                 else:
-                    log_scale += move_scales[at(kind)]
+                    log_scale += move_scales[unsigned(kind)]
                     if kind or not by_blas:
                         vector_times_matrix(
                             alpha, lane, moves, kind, predicted, lane, states, time, pack, False
@@ -159,8 +159,10 @@ def backward(
     for group in range(0, len(lengths), len(beta)):
         lanes, most_lanes = 0, min(len(beta), len(lengths) - group)
         for time in range(lengths[group] - 1, -1, -1):
-            while lanes < most_lanes and lengths[at(group + lanes)] > time:  # a sequence ends here
-                step, joint = at(firsts[group + lanes] + time), zero
+            while (
+                lanes < most_lanes and lengths[unsigned(group + lanes)] > time
+            ):  # a sequence ends here
+                step, joint = unsigned(firsts[group + lanes] + time), zero
                 for j in range(0, width, size):
                     joint += load_unpadded(posteriors, (step, j), pack) * load(end, (0, j), pack)
                 total = sum_of(joint)
@@ -174,7 +176,7 @@ def backward(
                 lanes += 1
 
             for lane in range(lanes):
-                step = at(firsts[at(group + lane)] + time)
+                step = unsigned(firsts[unsigned(group + lane)] + time)
                 row, inverse, betas = rows[step], inverses[step], zero
                 for j in range(0, width, size):
                     so_far, to_come = (
@@ -187,7 +189,7 @@ def backward(
                     )
                     store_unpadded(posteriors, (step, j), pack, so_far * to_come)
                     betas += to_come
-                risks[at(group + lane)] += sum_of(betas) * (one + inverse)
+                risks[unsigned(group + lane)] += sum_of(betas) * (one + inverse)
             if time == 0:
                 break
 
@@ -195,8 +197,8 @@ def backward(
             if by_blas:
                 _blas_product(after, filled, lanes, reverse, beta)
             for lane in range(lanes):
-                step, slot = firsts[at(group + lane)] + time, filled + lane
-                kind = kinds[at(step)] if len(kinds) else 0
+                step, slot = firsts[unsigned(group + lane)] + time, filled + lane
+                kind = kinds[unsigned(step)] if len(kinds) else 0
                 if kind or not by_blas:
                     vector_times_matrix(
                         after, slot, reverse, kind, beta, lane, states, time, pack, False
@@ -223,7 +225,7 @@ def _transposed(matrices: Array) -> Array:
         for first in range(0, matrices.shape[1], 16):  # by strips, to stay in the cache
             for j in range(matrices.shape[2]):
                 for i in range(first, min(first + 16, matrices.shape[1])):
-                    turned[kind, j, at(i)] = matrices[kind, at(i), j]
+                    turned[kind, j, unsigned(i)] = matrices[kind, unsigned(i), j]
     return turned
 
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from postagger.basics.arrays import Array, Floats, Ids, Indices
-from postagger.basics.jit import at, kernel
+from postagger.kernels.arrays import Array, Floats, Ids, Indices
+from postagger.kernels.jit import kernel, unsigned
 from postagger.lattice.dense.lattice import Lattice
 from postagger.lattice.dense.packs import (
     Pack,
@@ -70,9 +70,9 @@ def _greater(a: float, b: float) -> float:
 @kernel(forceinline=True)
 def _source(best: Floats, row: int, log_moves: Floats, kind: int, state: int, states: int) -> int:
     """The best predecessor of a state; among equals, the last."""
-    source, top = 0, best[row, 0] + log_moves[kind, 0, at(state)]
+    source, top = 0, best[row, 0] + log_moves[kind, 0, unsigned(state)]
     for i in range(1, states):
-        through = best[row, i] + log_moves[kind, i, at(state)]
+        through = best[row, i] + log_moves[kind, i, unsigned(state)]
         source = i if through >= top else source
         top = _greater(through, top)
     return source
@@ -106,7 +106,7 @@ def _viterbi(
             size = min(block, end - begin)
             for now in range(1, size + 1):
                 step = begin + now - 1
-                row, kind = at(rows[step]), kinds[step] if len(kinds) else 0
+                row, kind = unsigned(rows[step]), kinds[step] if len(kinds) else 0
                 if step == first:
                     for j in range(0, width, len(pack)):
                         store(best, (now, j), pack, load_unpadded(log_start, (0, j), pack))

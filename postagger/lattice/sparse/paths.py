@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from postagger.basics.arrays import Floats32, Ids, Indices
-from postagger.basics.jit import at, kernel
+from postagger.kernels.arrays import Floats32, Ids, Indices
+from postagger.kernels.jit import kernel, unsigned
 from postagger.lattice.sparse.shapes import Chain, Lattice
 
 
@@ -36,19 +36,29 @@ def _viterbi(
         first, last = sentence_starts[sentence], sentence_starts[sentence + 1]
         old, new, depth, fan = 0, 1, 1, 1  # the last word's nodes run from `old` up to `new`
         for word in range(first, last):
-            start, end = word_starts[at(word)], word_starts[at(word + 1)]
+            start, end = word_starts[unsigned(word)], word_starts[unsigned(word + 1)]
             node, candidate, source = new, start, old
             while candidate < end:  # one loop over the nodes: two would be mispredicted more
-                state, stop = at(states[at(candidate)]), source + fan
-                top, chosen = best[at(source)] + rows[at(node_rows[at(source)]), state], source
+                state, stop = unsigned(states[unsigned(candidate)]), source + fan
+                top, chosen = (
+                    best[unsigned(source)] + rows[unsigned(node_rows[unsigned(source)]), state],
+                    source,
+                )
                 source += 1
                 while source < stop:
-                    score = best[at(source)] + rows[at(node_rows[at(source)]), state]
+                    score = (
+                        best[unsigned(source)] + rows[unsigned(node_rows[unsigned(source)]), state]
+                    )
                     chosen = source if score > top else chosen
                     top, source = max(top, score), source + 1
-                best[at(node)], came_from[at(node)] = top + scores[at(candidate)], chosen
-                node_states[at(node)] = state
-                node_rows[at(node)] = contexts[at(node_states[at(stop - 1)]), state]
+                best[unsigned(node)], came_from[unsigned(node)] = (
+                    top + scores[unsigned(candidate)],
+                    chosen,
+                )
+                node_states[unsigned(node)] = state
+                node_rows[unsigned(node)] = contexts[
+                    unsigned(node_states[unsigned(stop - 1)]), state
+                ]
                 finished = int(source == new)
                 node, candidate = node + 1, candidate + finished
                 source -= finished * (new - old)
@@ -61,7 +71,10 @@ def _viterbi(
             if score > top:
                 top, chosen = score, node
         for word in range(last - 1, first - 1, -1):
-            path[at(word)], chosen = answers[at(node_states[at(chosen)])], came_from[at(chosen)]
+            path[unsigned(word)], chosen = (
+                answers[unsigned(node_states[unsigned(chosen)])],
+                came_from[unsigned(chosen)],
+            )
 
 
 @kernel(no_cpython_wrapper=True)
@@ -71,7 +84,7 @@ def _most_nodes(sentence_starts: Indices, word_starts: Indices, second_order: bo
     for sentence in range(len(sentence_starts) - 1):
         total, depth = 0, 1
         for word in range(sentence_starts[sentence], sentence_starts[sentence + 1]):
-            candidates = word_starts[at(word + 1)] - word_starts[at(word)]
+            candidates = word_starts[unsigned(word + 1)] - word_starts[unsigned(word)]
             total += depth * candidates
             depth = candidates if second_order else 1
         most = max(most, total)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from postagger.basics.arrays import Floats32, Ids, Indices
+from postagger.kernels.arrays import Floats32, Ids, Indices
 
 
 class Lattice(NamedTuple):

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from postagger.basics.arrays import Floats, Floats32, Ids, Indices
-from postagger.basics.jit import at, kernel
+from postagger.kernels.arrays import Floats, Floats32, Ids, Indices
+from postagger.kernels.jit import kernel, unsigned
 from postagger.lattice.sparse.shapes import Chain, Lattice
 
 # A lattice's fields, then a chain's contexts, weights and order: numba takes a plain tuple faster.
@@ -52,9 +52,9 @@ def nbest(lattice: Lattice, chain: Chain, answers: Ids, n: int) -> tuple[Ids, Fl
 
 @kernel(no_cpython_wrapper=True)
 def _peak(scores: Floats32, start: int, end: int) -> float:
-    peak: float = scores[at(start)]
+    peak: float = scores[unsigned(start)]
     for candidate in range(start + 1, end):
-        peak = max(peak, scores[at(candidate)])
+        peak = max(peak, scores[unsigned(candidate)])
     return peak
 
 
@@ -68,7 +68,7 @@ def _backward(problem: _Problem, best_only: bool) -> _Trellis:
     for sentence in range(sentences):
         depth = 1
         for word in range(sentence_starts[sentence], sentence_starts[sentence + 1]):
-            count = word_starts[at(word + 1)] - word_starts[at(word)]
+            count = word_starts[unsigned(word + 1)] - word_starts[unsigned(word)]
             depths[word], node_starts[word + 1] = depth, node_starts[word] + depth * count
             widest, depth = max(widest, depth * count), count if second_order else 1
 
@@ -84,10 +84,16 @@ def _backward(problem: _Problem, best_only: bool) -> _Trellis:
             start, end, depth = word_starts[word], word_starts[word + 1], depths[word]
             node, largest, peak = node_starts[word], 0.0, _peak(scores, start, end)
             for candidate in range(start, end):
-                emissions[at(candidate)] = np.exp(np.float64(scores[at(candidate)]) - peak)
+                emissions[unsigned(candidate)] = np.exp(
+                    np.float64(scores[unsigned(candidate)]) - peak
+                )
                 for previous in range(depth):
-                    before = states[at(start - depth + previous)] if word > first else boundary
-                    row = at(contexts[at(before), at(states[at(candidate)])])
+                    before = (
+                        states[unsigned(start - depth + previous)] if word > first else boundary
+                    )
+                    row = unsigned(
+                        contexts[unsigned(before), unsigned(states[unsigned(candidate)])]
+                    )
                     beta = 0.0
                     if word == last - 1:
                         beta += weights[row, boundary]
@@ -95,12 +101,15 @@ def _backward(problem: _Problem, best_only: bool) -> _Trellis:
                         stride = depths[word + 1]
                         onward = node_starts[word + 1] + (candidate - start if stride > 1 else 0)
                         for next_ in range(end, word_starts[word + 2]):
-                            step = weights[row, at(states[at(next_)])] * emissions[at(next_)]
-                            step *= betas[at(onward)]
+                            step = (
+                                weights[row, unsigned(states[unsigned(next_)])]
+                                * emissions[unsigned(next_)]
+                            )
+                            step *= betas[unsigned(onward)]
                             beta = max(beta, step) if best_only else beta + step
                             onward += stride
                         beta *= scales[word + 1]
-                    node_rows[at(node)], betas[at(node)] = row, beta
+                    node_rows[unsigned(node)], betas[unsigned(node)] = row, beta
                     node, largest = node + 1, max(largest, beta)
             scales[word], total, product = 1 / largest, total + peak, product * largest
             if not 1e-100 < product < 1e100:  # a logarithm at every word would double the time
@@ -143,17 +152,21 @@ def _advance(
     fan = 1 if opening else np.uint32(trellis.node_starts[word] - earlier) // np.uint32(depth)
     node, start = 0, trellis.word_starts[word]
     for candidate in range(start, trellis.word_starts[word + 1]):
-        state, weight = at(trellis.states[at(candidate)]), 0.0
+        state, weight = unsigned(trellis.states[unsigned(candidate)]), 0.0
         for previous in range(depth):
             alpha = 0.0
             for source in range(previous * fan, (previous + 1) * fan):
-                row = trellis.start_row if opening else trellis.node_rows[at(earlier + source)]
-                alpha += alphas[at(old), at(source)] * trellis.weights[at(row), state]
-            alpha *= trellis.emissions[at(candidate)] * scale
-            alphas[at(new), at(node)] = alpha
-            weight += alpha * trellis.betas[at(trellis.node_starts[word] + node)]
+                row = (
+                    trellis.start_row if opening else trellis.node_rows[unsigned(earlier + source)]
+                )
+                alpha += (
+                    alphas[unsigned(old), unsigned(source)] * trellis.weights[unsigned(row), state]
+                )
+            alpha *= trellis.emissions[unsigned(candidate)] * scale
+            alphas[unsigned(new), unsigned(node)] = alpha
+            weight += alpha * trellis.betas[unsigned(trellis.node_starts[word] + node)]
             node += 1
-        through[at(place + candidate - start)] = weight
+        through[unsigned(place + candidate - start)] = weight
 
 
 @kernel

@@ -1,1 +1,1 @@
-"""A conditional random field whose word scores come from a small network."""
+"""The CRF tagger: the network, trained on a corpus."""

@@ -1,0 +1,1 @@
+"""From words to labels, for any model: spellings, the cache of words, pins and the decoder."""

@@ -1,0 +1,139 @@
+"""From a batch of words to labels and probabilities: the arrays beneath `Tagger`."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from postagger.decoding.model import Model
+from postagger.decoding.pins import Lexicon, Pins
+from postagger.decoding.word_cache import WordCache, capacity, pinned_lattice
+from postagger.kernels.arrays import Floats, Floats32, Ids, Indices, row_runs
+from postagger.kernels.jit import kernel
+from postagger.lattice import sparse
+from postagger.lattice.sparse import Lattice
+from postagger.text.text import Text
+
+_WORDS_AT_ONCE = 1 << 17  # bounds the lattice
+# A label that is not among its word's candidates keeps a billionth of its probability. So every
+# labelling has a finite score, and searching the candidates alone finds the model's best.
+_LOG_TRACE = float(np.log(1e-9))
+
+
+class Decoded(NamedTuple):
+    labels: Ids  # (words,)
+    confidence: Floats | None  # (words,) the probability of each word's tag
+
+
+class Decoder:
+    """A model, a lexicon and their caches of words. Safe across threads and forks."""
+
+    def __init__(self, model: Model, lexicon: Lexicon) -> None:
+        self.model, self.lexicon = model, lexicon
+        self._words_at_once = min(_WORDS_AT_ONCE, capacity(model))
+        self._idle: list[WordCache] = []
+
+    def decode(self, batch: Text, tag_of_label: Ids | None) -> Decoded:
+        """The best labels; with `tag_of_label`, also the probability of the tags they read as."""
+        if len(batch.markup):
+            return self._decode_around_markup(batch, tag_of_label)
+        if len(batch.words.starts) <= self._words_at_once:
+            return self._decode_run(batch, tag_of_label)
+        runs = [
+            self._decode_run(batch.sentences(first, last), tag_of_label)
+            for first, last in row_runs(batch.sentence_starts, self._words_at_once)
+        ]
+        confidences = [run.confidence for run in runs if run.confidence is not None]
+        labels = np.concatenate([run.labels for run in runs])
+        return Decoded(labels, np.concatenate(confidences) if confidences else None)
+
+    def marginals(self, sentence: Text) -> tuple[Indices, Ids, Floats]:
+        """Where each word's candidates start, and each candidate's label and probability."""
+        lattice = self._lattice(sentence)
+        labels = self.model.state_labels.take(lattice.states)
+        return lattice.word_starts, labels, sparse.marginals(lattice, self.model.chain)
+
+    def nbest(self, sentence: Text, tag_of_label: Ids, n: int) -> tuple[Ids, Floats]:
+        """(n, words) tags, and their log probabilities."""
+        lattice = self._lattice(sentence)
+        answers = tag_of_label.take(self.model.state_labels.take(lattice.states))
+        tags, weights = sparse.nbest(lattice, self.model.chain, answers, n)
+        return tags, weights - self._log_normaliser(lattice)
+
+    def log_probability(self, sentence: Text, allowed: Pins) -> float:
+        """The summed probability of the paths on which each word has one of its allowed labels."""
+        usual, given = self._lattice(sentence), pinned_lattice(self.model, sentence, allowed)
+        _add_to_others(usual.word_starts, usual.states, *given[1:], _LOG_TRACE)
+        return sparse.log_totals(given, self.model.chain).item() - self._log_normaliser(usual)
+
+    def _log_normaliser(self, lattice: Lattice) -> float:
+        conditional = self.model.conditional
+        return sparse.log_totals(lattice, self.model.chain).item() if conditional else 0.0
+
+    def _lattice(self, batch: Text) -> Lattice:
+        """Borrow a cache. There is no lock to be held across a fork: pop and append are atomic."""
+        try:
+            cache = self._idle.pop()
+        except IndexError:
+            cache = WordCache(self.model, self.lexicon)
+        lattice = cache.lattice(batch)  # an interruption drops the cache, which may be half updated
+        if not cache.is_overfull:
+            self._idle.append(cache)
+        return lattice
+
+    def _decode_run(self, batch: Text, tag_of_label: Ids | None) -> Decoded:
+        lattice = self._lattice(batch)
+        labels = sparse.best_answers(lattice, self.model.chain, self.model.state_labels)
+        if tag_of_label is None:
+            return Decoded(labels, None)
+        shares, confidence = sparse.marginals(lattice, self.model.chain), np.zeros(len(labels))
+        tags = self.model.state_labels, tag_of_label
+        _sum_agreeing(lattice.word_starts, lattice.states, shares, *tags, labels, confidence)
+        return Decoded(labels, confidence)
+
+    def _decode_around_markup(self, batch: Text, tag_of_label: Ids | None) -> Decoded:
+        """Move each word of markup to a sentence of its own at the end, and its answer back."""
+        words, starts, markup = batch.words, batch.sentence_starts, batch.markup
+        order = np.concatenate([np.delete(np.arange(starts[-1]), markup), markup])
+        starts = starts - np.searchsorted(markup, starts)
+        starts = np.concatenate([starts, starts[-1] + 1 + np.arange(len(markup))])
+        labels, confidence = self.decode(Text(words.take(order), starts), tag_of_label)
+        places = np.empty_like(order)
+        places[order] = np.arange(len(order))
+        return Decoded(labels[places], None if confidence is None else confidence[places])
+
+
+def best_among(model: Model, batch: Text, allowed: Pins) -> Ids:
+    """The best labels, when each word must have one of its allowed ones."""
+    lattice = pinned_lattice(model, batch, allowed)
+    return sparse.best_answers(lattice, model.chain, model.state_labels)
+
+
+@kernel
+def _sum_agreeing(
+    word_starts: Indices,
+    states: Ids,
+    shares: Floats,
+    state_labels: Ids,
+    tag_of_label: Ids,
+    labels: Ids,
+    sums: Floats,
+) -> None:
+    """Add up the shares of each word's candidates that read as the same tag as its label."""
+    word = 0
+    for candidate in range(len(states)):  # a loop for each word would be mispredicted
+        agrees = tag_of_label[state_labels[states[candidate]]] == tag_of_label[labels[word]]
+        sums[word] = min(sums[word] + agrees * shares[candidate], 1.0)
+        word += candidate + 1 == word_starts[word + 1]
+
+
+@kernel
+def _add_to_others(
+    usual_starts: Indices, usual: Ids, starts: Indices, states: Ids, scores: Floats32, amount: float
+) -> None:
+    """Add to the score of each candidate that is not among its word's usual ones."""
+    for word in range(len(starts) - 1):
+        for candidate in range(starts[word], starts[word + 1]):
+            is_usual = False
+            for other in range(usual_starts[word], usual_starts[word + 1]):
+                is_usual |= usual[other] == states[candidate]
+            scores[candidate] += 0.0 if is_usual else amount

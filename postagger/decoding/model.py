@@ -1,0 +1,43 @@
+"""What a tagger needs from a model: scores. Everything else is the lattice's work."""
+
+from typing import NamedTuple, Protocol
+
+from postagger.decoding.spelling import Spellings
+from postagger.kernels.arrays import Array, Floats32, Ids
+from postagger.lattice.sparse import Chain, Lattice
+
+
+class Analysis(NamedTuple):
+    """What the spellings of some words say of their labels."""
+
+    plausibility: Floats32  # (words, labels or more) scores; any further ones are -inf
+    classes: Ids  # (words,)
+
+
+class Candidates(NamedTuple):
+    """How a word's analysis becomes its candidates in the lattice."""
+
+    in_logs: bool  # else plausibility is a weight: with many labels, its logarithms are slow
+    odds: float  # labels this many times less plausible than the best are left out
+    most: int
+    states: Ids  # (classes, labels)
+    state_scores: Floats32  # (states,) added to the log of the plausibility
+
+
+class Model(Protocol):
+    """A label is what the model was trained to predict; a state is a label or a finer class."""
+
+    chain: Chain
+    state_labels: Ids  # (states,)
+    candidates: Candidates
+    conditional: bool  # whether a path's score must be divided by that of all paths
+    row_bytes: int  # what it keeps of each word, to score it in context
+    words_at_once: int  # so that an analysis stays inside the processor's cache
+
+    def analyse(self, words: Spellings, rows: Array) -> Analysis:
+        """Also fills the (words, row_bytes) `rows`."""
+
+    def score_in_context(
+        self, lattice: Lattice, word_ids: Ids, rows: Array, *, prune: bool
+    ) -> Lattice:
+        """The lattice with its final scores. `prune` allows hopeless candidates to be dropped."""

@@ -1,0 +1,1 @@
+"""A file for each format, and the table of them; sources and recognition."""

@@ -1,0 +1,1 @@
+"""The small network, which tags words and also characters, and its training."""

@@ -1,0 +1,1 @@
+"""Patterns over a tagged text, their matches and their counts."""

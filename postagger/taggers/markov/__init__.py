@@ -1,0 +1,1 @@
+"""The simple and HMM taggers: smoothed counts."""

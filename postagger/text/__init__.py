@@ -1,0 +1,1 @@
+"""`Text`, its views, and all knowledge of tagsets."""

@@ -1,0 +1,1 @@
+"""English tokens, by rules that follow UD English-EWT."""
