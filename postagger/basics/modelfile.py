@@ -6,7 +6,7 @@ import math
 import struct
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +17,10 @@ from postagger.basics.errors import ModelError
 from postagger.basics.files import PathLike, atomic_write
 
 Array = NDArray[Any]
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _MAGIC = b"postagger model\n"
+# How a model of this or any later format starts. The version's zero byte tells it from a text.
+MODEL_STARTS = tuple(_MAGIC + bytes([version, 0]) for version in range(1, 256))
 _PREAMBLE = struct.Struct("<16sQ32s")  # magic, format version, SHA-256 of all that follows
 _HEADER_SIZE = struct.Struct("<Q")
 _ALIGNMENT = 64
@@ -27,26 +29,41 @@ _DTYPES = {"|b1", "|i1", "|u1", "<i2", "<i4", "<u4", "<i8", "<f4", "<f8"}
 
 @dataclass(frozen=True)
 class ModelFile:
-    """A model as data: its kind, fields that JSON can hold, and named numeric arrays."""
+    """A model as data: its kind, fields that JSON can hold, and named numeric arrays.
+
+    Its parts are the models that travel with it, such as a tagger's tokenizer.
+    """
 
     kind: str
     fields: Mapping[str, Any]
     arrays: Mapping[str, Array]
     source: str = "model"  # for messages
+    parts: Mapping[str, "ModelFile"] = field(default_factory=dict)
+    version: int = FORMAT_VERSION  # one that is saved again keeps its format
+
+    def with_part(self, name: str, part: "ModelFile") -> "ModelFile":
+        return replace(self, parts={**self.parts, name: part}, version=FORMAT_VERSION)
 
     def to_bytes(self) -> bytes:
         """The same model always gives the same bytes."""
-        arrays = sorted(self.arrays.items())
-        layout = [[name, array.dtype.str, array.shape] for name, array in arrays]
-        header = json.dumps(
-            {"kind": self.kind, "fields": self.fields, "arrays": layout},
-            sort_keys=True,
-            separators=(",", ":"),
-        ).encode()
+        arrays: list[Array] = []
+        header = json.dumps(self._header(arrays), sort_keys=True, separators=(",", ":")).encode()
         body = bytearray(_HEADER_SIZE.pack(len(header)) + header)
-        for _, array in arrays:
+        for array in arrays:
             body += bytes(-(_PREAMBLE.size + len(body)) % _ALIGNMENT) + array.tobytes()
-        return _PREAMBLE.pack(_MAGIC, FORMAT_VERSION, hashlib.sha256(body).digest()) + body
+        return _PREAMBLE.pack(_MAGIC, self.version, hashlib.sha256(body).digest()) + body
+
+    def _header(self, stored: list[Array]) -> dict[str, Any]:
+        """Describe the model, and append its arrays and then its parts' to `stored`."""
+        arrays = sorted(self.arrays.items())
+        stored += [array for _, array in arrays]
+        layout = [[name, array.dtype.str, array.shape] for name, array in arrays]
+        header: dict[str, Any] = {"kind": self.kind, "fields": self.fields, "arrays": layout}
+        if self.parts:
+            header["parts"] = {
+                name: self.parts[name]._header(stored) for name in sorted(self.parts)
+            }
+        return header
 
     def save(self, path: PathLike) -> None:
         with atomic_write(path) as file:
@@ -78,16 +95,23 @@ class ModelFile:
                 raise ValueError("its checksum is wrong, so it was cut short or altered")
             (header_size,) = _HEADER_SIZE.unpack_from(data, _PREAMBLE.size)
             place = _PREAMBLE.size + _HEADER_SIZE.size + header_size
-            header = json.loads(data[place - header_size : place])
-            arrays = {}
-            for name, dtype, shape in header["arrays"]:
+
+            def next_array(name: str, dtype: str, shape: list[int]) -> Array:
+                nonlocal place
                 if dtype not in _DTYPES or min(shape, default=0) < 0:
                     raise ValueError(f"array {name} has type {dtype} and shape {shape}")
                 place += -place % _ALIGNMENT
                 stored = np.frombuffer(data, dtype, math.prod(shape), place)
-                arrays[name] = stored.reshape(shape).copy()  # kernels take writable arrays
                 place += stored.nbytes
-            return cls(str(header["kind"]), dict(header["fields"]), arrays, source)
+                return stored.reshape(shape).copy()  # kernels take writable arrays
+
+            def next_model(header: Mapping[str, Any]) -> ModelFile:
+                arrays = {layout[0]: next_array(*layout) for layout in header["arrays"]}
+                parts = {name: next_model(part) for name, part in header.get("parts", {}).items()}
+                kind, fields = str(header["kind"]), dict(header["fields"])
+                return cls(kind, fields, arrays, source, parts, version)
+
+            return next_model(json.loads(data[place - header_size : place]))
 
     def require_kind(self, *kinds: str, wanted: str) -> None:
         """Refuse a model of another kind; `wanted` reads like "a tagger"."""

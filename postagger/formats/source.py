@@ -16,6 +16,7 @@ import numpy as np
 
 from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike
+from postagger.basics.modelfile import MODEL_STARTS
 from postagger.kernels.arrays import Bytes
 from postagger.kernels.spans import from_utf8
 
@@ -31,7 +32,7 @@ _NOT_TEXT = {
     (b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", *(b"BZh%d1AY&SY" % level for level in range(1, 10))): (
         "compressed. Unpack it, or compress it as .gz"
     ),
-    (b"postagger model\n\x01",): "a model, not a text or corpus. See --help for where each goes",
+    MODEL_STARTS: "a model, not a text or corpus. See --help for where each goes",
 }
 
 Paths = PathLike | Iterable[PathLike]

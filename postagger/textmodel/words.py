@@ -69,7 +69,9 @@ class CodedText(NamedTuple):
         return cls.read(parts, "The text", language, max_words)
 
     @classmethod
-    def read(cls, utf8: Iterable[bytes], name: str, language: str, max_words: int | None) -> "CodedText":
+    def read(
+        cls, utf8: Iterable[bytes], name: str, language: str, max_words: int | None
+    ) -> "CodedText":
         """In pieces, so that only the forms of a long text are held."""
         reader = _Reader(joins_clitics=is_english(language))
         forms, lengths = [np.empty(0, np.int32)], [np.empty(0, np.int64)]

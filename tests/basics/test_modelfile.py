@@ -1,10 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from postagger.basics import modelfile
 from postagger.basics.errors import InputError, ModelError
 from postagger.basics.files import atomic_write, check_output
-from postagger.basics.modelfile import ModelFile
+from postagger.basics.modelfile import FORMAT_VERSION, MODEL_STARTS, ModelFile
 
 FILE = ModelFile("kind", {"é": [1, "\ud800"]}, {"b": np.eye(2), "a": np.arange(3, dtype=np.int8)})
 
@@ -26,10 +27,26 @@ def test_every_cut_and_every_changed_byte_is_noticed():
                 ModelFile.from_bytes(damaged, "my.model")
 
 
-def test_a_newer_format_asks_for_an_upgrade(monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr(modelfile, "FORMAT_VERSION", modelfile.FORMAT_VERSION + 1)
-        data = FILE.to_bytes()
+def test_parts_travel_with_their_model():
+    part = ModelFile("inner", {"n": 1}, {"a": np.arange(5, 9)})
+    whole = FILE.with_part("z", part).with_part("m", FILE.with_part("deep", part))
+    read = ModelFile.from_bytes(whole.to_bytes(), "my.model")
+    assert read.arrays["a"].tolist() == read.parts["m"].arrays["a"].tolist() == [0, 1, 2]
+    for found in (read.parts["z"], read.parts["m"].parts["deep"]):
+        assert (found.kind, found.fields, found.source) == ("inner", {"n": 1}, "my.model")
+        assert found.arrays["a"].tolist() == [5, 6, 7, 8]
+    assert read.to_bytes() == whole.to_bytes()
+
+
+def test_a_file_keeps_its_format_until_it_gets_a_part():
+    old = ModelFile.from_bytes(replace(FILE, version=1).to_bytes())
+    assert old.to_bytes()[16] == 1
+    assert old.with_part("part", FILE).to_bytes()[16] == FILE.to_bytes()[16] == 2
+
+
+def test_a_newer_format_asks_for_an_upgrade():
+    data = replace(FILE, version=FORMAT_VERSION + 1).to_bytes()
+    assert data.startswith(MODEL_STARTS)
     with pytest.raises(ModelError, match="Upgrade postagger"):
         ModelFile.from_bytes(data)
 
