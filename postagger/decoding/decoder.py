@@ -1,4 +1,4 @@
-"""From a batch of words to labels and probabilities: the arrays beneath `Tagger`."""
+"""From words to labels and probabilities: the arrays beneath `Tagger`."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,7 @@ import numpy as np
 from postagger.decoding.model import Model
 from postagger.decoding.pins import Lexicon, Pins
 from postagger.decoding.word_cache import WordCache, capacity, pinned_lattice
-from postagger.kernels.arrays import Floats, Floats32, Ids, Indices, row_runs
+from postagger.kernels.arrays import Floats, Ids, Indices, row_runs
 from postagger.kernels.jit import kernel
 from postagger.lattice import sparse
 from postagger.lattice.sparse import Lattice
@@ -32,15 +32,15 @@ class Decoder:
         self._words_at_once = min(_WORDS_AT_ONCE, capacity(model))
         self._idle: list[WordCache] = []
 
-    def decode(self, batch: Text, tag_of_label: Ids | None) -> Decoded:
+    def decode(self, text: Text, tag_of_label: Ids | None) -> Decoded:
         """The best labels; with `tag_of_label`, also the probability of the tags they read as."""
-        if len(batch.markup):
-            return self._decode_around_markup(batch, tag_of_label)
-        if len(batch.words.starts) <= self._words_at_once:
-            return self._decode_run(batch, tag_of_label)
+        if len(text.markup):
+            return self._decode_around_markup(text, tag_of_label)
+        if len(text.words.starts) <= self._words_at_once:
+            return self._decode_run(text, tag_of_label)
         runs = [
-            self._decode_run(batch.sentences(first, last), tag_of_label)
-            for first, last in row_runs(batch.sentence_starts, self._words_at_once)
+            self._decode_run(text.sentences(first, last), tag_of_label)
+            for first, last in row_runs(text.sentence_starts, self._words_at_once)
         ]
         confidences = [run.confidence for run in runs if run.confidence is not None]
         labels = np.concatenate([run.labels for run in runs])
@@ -62,37 +62,36 @@ class Decoder:
     def log_probability(self, sentence: Text, allowed: Pins) -> float:
         """The summed probability of the paths on which each word has one of its allowed labels."""
         usual, given = self._lattice(sentence), pinned_lattice(self.model, sentence, allowed)
-        _add_to_others(usual.word_starts, usual.states, *given[1:], _LOG_TRACE)
+        _penalise_unusual(given, usual)
         return sparse.log_totals(given, self.model.chain).item() - self._log_normaliser(usual)
 
     def _log_normaliser(self, lattice: Lattice) -> float:
         conditional = self.model.conditional
         return sparse.log_totals(lattice, self.model.chain).item() if conditional else 0.0
 
-    def _lattice(self, batch: Text) -> Lattice:
+    def _lattice(self, text: Text) -> Lattice:
         """Borrow a cache. There is no lock to be held across a fork: pop and append are atomic."""
         try:
             cache = self._idle.pop()
         except IndexError:
             cache = WordCache(self.model, self.lexicon)
-        lattice = cache.lattice(batch)  # an interruption drops the cache, which may be half updated
+        lattice = cache.lattice(text)  # an interruption drops the cache, which may be half updated
         if not cache.is_overfull:
             self._idle.append(cache)
         return lattice
 
-    def _decode_run(self, batch: Text, tag_of_label: Ids | None) -> Decoded:
-        lattice = self._lattice(batch)
+    def _decode_run(self, text: Text, tag_of_label: Ids | None) -> Decoded:
+        lattice = self._lattice(text)
         labels = sparse.best_answers(lattice, self.model.chain, self.model.state_labels)
         if tag_of_label is None:
             return Decoded(labels, None)
-        shares, confidence = sparse.marginals(lattice, self.model.chain), np.zeros(len(labels))
-        tags = self.model.state_labels, tag_of_label
-        _sum_agreeing(lattice.word_starts, lattice.states, shares, *tags, labels, confidence)
-        return Decoded(labels, confidence)
+        shares = sparse.marginals(lattice, self.model.chain)
+        tag_of_state, tags = tag_of_label.take(self.model.state_labels), tag_of_label.take(labels)
+        return Decoded(labels, _sum_agreeing(lattice, shares, tag_of_state, tags))
 
-    def _decode_around_markup(self, batch: Text, tag_of_label: Ids | None) -> Decoded:
+    def _decode_around_markup(self, text: Text, tag_of_label: Ids | None) -> Decoded:
         """Move each word of markup to a sentence of its own at the end, and its answer back."""
-        words, starts, markup = batch.words, batch.sentence_starts, batch.markup
+        words, starts, markup = text.words, text.sentence_starts, text.markup
         order = np.concatenate([np.delete(np.arange(starts[-1]), markup), markup])
         starts = starts - np.searchsorted(markup, starts)
         starts = np.concatenate([starts, starts[-1] + 1 + np.arange(len(markup))])
@@ -102,38 +101,29 @@ class Decoder:
         return Decoded(labels[places], None if confidence is None else confidence[places])
 
 
-def best_among(model: Model, batch: Text, allowed: Pins) -> Ids:
+def best_among(model: Model, text: Text, allowed: Pins) -> Ids:
     """The best labels, when each word must have one of its allowed ones."""
-    lattice = pinned_lattice(model, batch, allowed)
+    lattice = pinned_lattice(model, text, allowed)
     return sparse.best_answers(lattice, model.chain, model.state_labels)
 
 
 @kernel
-def _sum_agreeing(
-    word_starts: Indices,
-    states: Ids,
-    shares: Floats,
-    state_labels: Ids,
-    tag_of_label: Ids,
-    labels: Ids,
-    sums: Floats,
-) -> None:
-    """Add up the shares of each word's candidates that read as the same tag as its label."""
-    word = 0
-    for candidate in range(len(states)):  # a loop for each word would be mispredicted
-        agrees = tag_of_label[state_labels[states[candidate]]] == tag_of_label[labels[word]]
+def _sum_agreeing(lattice: Lattice, shares: Floats, tag_of_state: Ids, tags: Ids) -> Floats:
+    """For each word, the summed shares of the candidates that read as its tag."""
+    sums, word = np.zeros(len(tags)), 0
+    for candidate in range(len(shares)):  # a loop for each word would be mispredicted
+        agrees = tag_of_state[lattice.states[candidate]] == tags[word]
         sums[word] = min(sums[word] + agrees * shares[candidate], 1.0)
-        word += candidate + 1 == word_starts[word + 1]
+        word += candidate + 1 == lattice.word_starts[word + 1]
+    return sums
 
 
 @kernel
-def _add_to_others(
-    usual_starts: Indices, usual: Ids, starts: Indices, states: Ids, scores: Floats32, amount: float
-) -> None:
-    """Add to the score of each candidate that is not among its word's usual ones."""
-    for word in range(len(starts) - 1):
-        for candidate in range(starts[word], starts[word + 1]):
+def _penalise_unusual(given: Lattice, usual: Lattice) -> None:
+    """Leave a trace of each given candidate's probability, if it is not one of the usual ones."""
+    for word in range(len(given.word_starts) - 1):
+        for candidate in range(given.word_starts[word], given.word_starts[word + 1]):
             is_usual = False
-            for other in range(usual_starts[word], usual_starts[word + 1]):
-                is_usual |= usual[other] == states[candidate]
-            scores[candidate] += 0.0 if is_usual else amount
+            for other in range(usual.word_starts[word], usual.word_starts[word + 1]):
+                is_usual |= usual.states[other] == given.states[candidate]
+            given.scores[candidate] += 0.0 if is_usual else _LOG_TRACE

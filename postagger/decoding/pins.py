@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from postagger.decoding.spelling import FORM, Spellings
-from postagger.kernels.arrays import Ids, Indices, starts_of
+from postagger.kernels.arrays import Array, Ids, Indices, starts_of
 from postagger.kernels.keys import KeyIndex
 from postagger.kernels.spans import Spans
 
@@ -20,6 +20,9 @@ class Pins(NamedTuple):
     entries: Ids  # (words,) each word's entry, or ABSENT; empty if no word has one
     starts: Indices  # (entries + 1,) into labels
     labels: Ids
+
+    def take(self, words: Array | slice) -> "Pins":
+        return Pins(self.entries[words], self.starts, self.labels)
 
 
 class Lexicon:
@@ -39,7 +42,7 @@ class Lexicon:
         if allowed:
             self._forms = KeyIndex(Spellings.of(Spans.of(list(allowed)).joined()).keys[:, FORM])
 
-    def pins(self, words: Spellings, places: slice) -> Pins:
+    def pins(self, words: Spellings) -> Pins:
         if self._forms is None:
             return self._pins
-        return Pins(self._forms.find(words.keys[:, FORM]), *self._pins[1:])
+        return self._pins._replace(entries=self._forms.find(words.keys[:, FORM]))

@@ -34,7 +34,7 @@ class Spellings(NamedTuple):
 
     @classmethod
     def of(cls, joined: str) -> "Spellings":
-        """From normalised words with batch.SEPARATOR between them."""
+        """From normalised words with spans.SEPARATOR between them."""
         # Decomposed, so that an ending inside a Korean syllable or under an accent is a suffix.
         lowered = unicodedata.normalize("NFD", joined.lower())
         text = bytearray(f"{joined}\0{lowered}\0", "utf-32-le", "surrogatepass")

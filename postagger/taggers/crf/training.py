@@ -131,8 +131,7 @@ def _as_labels_of(
     batch, labels = counts.batch(), []
     for first, last in row_runs(batch.sentence_starts, 4096):
         tags = counts.tag_ids[batch.sentence_starts[first] : batch.sentence_starts[last]]
-        allowed = pins._replace(entries=pins.entries[tags])
-        labels.append(best_among(model, batch.sentences(first, last), allowed))
+        labels.append(best_among(model, batch.sentences(first, last), pins.take(tags)))
     return known.names, np.concatenate(labels)
 
 
