@@ -5,7 +5,8 @@ from postagger.hmm.emissions.categorical import Categorical
 from postagger.hmm.emissions.gaussian import GaussianMixture
 from postagger.hmm.emissions.poisson import Poisson
 from postagger.hmm.emissions.product import Product
-from postagger.hmm.fitting import Fit, baum_welch
+from postagger.hmm.fitting import baum_welch
+from postagger.hmm.learning import Fit
 from postagger.hmm.model import HMM, describe
 from postagger.hmm.sequences import ImpossibleSequenceError, Sequences
 from postagger.hmm.starting import starting_model

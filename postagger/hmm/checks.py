@@ -69,9 +69,10 @@ def require_shape(states: int, times: int = 1, **sizes: int) -> None:
         )
 
 
-def require_amount(name: str, value: float) -> None:
-    if not 0 <= value < np.inf:
-        raise InputError(f"{name} is {value!r}, but must be 0 or a positive number.")
+def require_amount(name: str, value: float, most: float = np.inf) -> None:
+    if not 0 <= value <= most or value == np.inf:
+        span = f"from 0 to {most:g}" if most < np.inf else "0 or a positive number"
+        raise InputError(f"{name} is {value!r}, but must be {span}.")
 
 
 def frozen_parts(frozen: Collection[str]) -> frozenset[str]:

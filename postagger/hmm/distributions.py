@@ -1,5 +1,7 @@
 """Rows of probabilities: estimating, counting and drawing. A zero is structural, and stays zero."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from postagger.kernels.arrays import Array, Floats, Ids
@@ -7,6 +9,7 @@ from postagger.kernels.jit import kernel
 
 # Expected counts below this are rounding, or the lattice's floor, and no evidence.
 NO_COUNTS = 1e-12
+_MOST_LISTED = 20
 
 
 def reestimated(old: Floats, counts: Floats, smoothing: float) -> Floats:
@@ -31,6 +34,17 @@ def free_parameters(rows: Floats) -> int:
 def randomised(rows: Floats, random: np.random.Generator) -> Floats:
     """Rows drawn evenly from all those with the same zeros."""
     return reestimated(rows, random.exponential(size=rows.shape) * (rows > 0), 0)
+
+
+def listing(title: str, rows: Floats, states: Sequence[str], names: Sequence[str]) -> list[str]:
+    """For `postagger info`: each state's probabilities, in order, or of many the greatest."""
+    lines, width = ["", f"{title}, by state"], max(map(len, states))
+    for state, row in zip(states, rows, strict=True):
+        others = max(len(row) - _MOST_LISTED, 0)
+        shown = np.argsort(-row, kind="stable")[:_MOST_LISTED] if others else range(len(row))
+        cells = "  ".join(f"{names[column]}: {row[column]:.3f}" for column in shown)
+        lines.append(f"{state:>{width}} | {cells}" + (f"  and {others:,} more" if others else ""))
+    return lines
 
 
 def cumulative(rows: Floats) -> Floats:

@@ -1,7 +1,8 @@
-"""The two halves of a Baum-Welch iteration."""
+"""The two halves of a Baum-Welch iteration, and their repetition."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -15,66 +16,108 @@ from postagger.lattice import dense
 _IMAGINED_STEPS = 500  # for each state
 
 
+@dataclass(frozen=True)
+class Fit:
+    """A fitted model, and how the fit went."""
+
+    model: HMM
+    history: list[float]  # log likelihood plus log prior, of the model going into each iteration
+    stopped: Literal["tolerance", "iteration limit"]
+
+    @property
+    def converged(self) -> bool:
+        return self.stopped == "tolerance"
+
+
 @dataclass
-class Counts:
+class ExpectedCounts:
     """What the data is expected to hold under a model."""
 
-    log_likelihood: float
+    objective: float  # log likelihood plus log prior
     start: Floats
     moves: Floats  # shaped like HMM.moves
     emissions: Any = None  # the emissions' statistics
 
 
-def expected_counts(
-    model: HMM, data: Data, dtype: DTypeLike = np.float64, emitting: bool = True
-) -> Counts:
-    emissions, states = model.emissions, model.states
-    counts = Counts(0.0, np.zeros(states), np.zeros(model.moves.shape))
-    for batch in data.batches(lattices.batch_steps(emissions)):
-        scored = emissions.score(batch.observations)
-        logs, posteriors, moves = dense.expectations(
-            lattices.lattice_of(model.chain, scored, batch), dtype
-        )
-        lattices.refuse_impossible(model.chain, emissions, batch, logs)
+@dataclass(frozen=True)
+class Objective:
+    """What a fit maximises: the weighted log likelihoods of some data, plus the log priors."""
+
+    terms: Sequence[tuple[float, Data]]
+    frozen: frozenset[str] = frozenset()
+    smoothing: float = 0.0
+    anchor: "Anchor | None" = None
+    dtype: DTypeLike = np.float64
+
+    def climb(
+        self, model: HMM, iterations: int, tolerance: float, advance: Callable[[int], object] = int
+    ) -> Fit:
+        history: list[float] = []
+        for done in range(1, iterations + 1):
+            counts = self.expected_counts(model)
+            history.append(counts.objective)
+            model = self._maximised(model, counts)
+            advance(1)
+            if tolerance and done > 1 and history[-1] - history[-2] < tolerance:
+                advance(iterations - done)
+                return Fit(model, history, "tolerance")
+        return Fit(model, history, "iteration limit")
+
+    def expected_counts(self, model: HMM) -> ExpectedCounts:
+        start, moves = np.zeros(model.states), np.zeros(model.moves.shape)
+        counts = ExpectedCounts(self._log_prior(model), start, moves)
+        for weight, data in self.terms:
+            for batch in data.batches(lattices.batch_steps(model.emissions)):
+                self._add_batch(counts, model, batch, weight)
+        if self.anchor:
+            self.anchor.add_to(counts, model)
+        return counts
+
+    def _add_batch(self, counts: ExpectedCounts, model: HMM, batch: Data, weight: float) -> None:
+        scored = model.emissions.score(batch.observations)
+        lattice = lattices.lattice_of(model.chain, scored, batch)
+        logs, posteriors, moves = dense.expectations(lattice, self.dtype)
+        lattices.refuse_impossible(model.chain, model.emissions, batch, logs)
+        if weight != 1:
+            posteriors *= weight
         bounds = np.unique(batch.starts)  # of the sequences that are not empty
-        counts.log_likelihood += float(logs.sum())
+        counts.objective += weight * float(logs.sum())
         counts.start += posteriors[bounds[:-1]].sum(axis=0)
-        counts.moves[:, :states] += moves
+        counts.moves[:, : model.states] += weight * moves
         if model.end is not None:
-            counts.moves[:, states] += posteriors[bounds[1:] - 1].sum(axis=0)
-        if emitting:
-            counts.emissions = emissions.statistics(
+            counts.moves[:, -1] += posteriors[bounds[1:] - 1].sum(axis=0)
+        if "emissions" not in self.frozen:
+            counts.emissions = model.emissions.statistics(
                 batch.observations, scored, posteriors, counts.emissions
             )
-    return counts
 
+    def _maximised(self, model: HMM, counts: ExpectedCounts) -> HMM:
+        start, moves, emissions = model.start, model.moves, model.emissions
+        frozen, smoothing = self.frozen, self.smoothing
+        if "start" not in frozen:
+            start = distributions.reestimated(start, counts.start, smoothing)
+        if "transitions" in frozen:
+            pass
+        elif "end" in frozen and model.end is not None:
+            shares = distributions.reestimated(model.transitions, counts.moves[:, :-1], smoothing)
+            onward = distributions.reestimated(shares, shares, 0) * (1 - model.end[:, None])
+            moves = np.column_stack([onward, model.end])
+        else:
+            moves = distributions.reestimated(moves, counts.moves, smoothing)
+        if "emissions" not in frozen:
+            emissions = emissions.reestimate(counts.emissions, smoothing)
+        return HMM.of_moves(start, moves, emissions)
 
-def maximised(model: HMM, counts: Counts, frozen: frozenset[str], smoothing: float) -> HMM:
-    start, moves, emissions = model.start, model.moves, model.emissions
-    if "start" not in frozen:
-        start = distributions.reestimated(start, counts.start, smoothing)
-    if "transitions" in frozen:
-        pass
-    elif "end" in frozen and model.end is not None:
-        shares = distributions.reestimated(model.transitions, counts.moves[:, :-1], smoothing)
-        onward = distributions.reestimated(shares, shares, 0) * (1 - model.end[:, None])
-        moves = np.column_stack([onward, model.end])
-    else:
-        moves = distributions.reestimated(moves, counts.moves, smoothing)
-    if "emissions" not in frozen:
-        emissions = emissions.reestimate(counts.emissions, smoothing)
-    return HMM.of_moves(start, moves, emissions)
-
-
-def log_prior(model: HMM, frozen: frozenset[str], smoothing: float) -> float:
-    """What smoothing adds to the objective."""
-    if not smoothing:
-        return 0.0
-    rows = {"start": model.start, "transitions": model.moves}
-    chain = sum(distributions.sum_of_logs(rows[part]) for part in rows if part not in frozen)
-    return smoothing * chain + (
-        0 if "emissions" in frozen else model.emissions.log_prior(smoothing)
-    )
+    def _log_prior(self, model: HMM) -> float:
+        """What smoothing adds to the objective."""
+        if not self.smoothing:
+            return 0.0
+        parts = {
+            "start": self.smoothing * distributions.sum_of_logs(model.start),
+            "transitions": self.smoothing * distributions.sum_of_logs(model.moves),
+            "emissions": model.emissions.log_prior(self.smoothing),
+        }
+        return sum(log for part, log in parts.items() if part not in self.frozen)
 
 
 class Anchor:
@@ -87,7 +130,7 @@ class Anchor:
         self._posteriors = np.eye(model.states)[states] * (weight / _IMAGINED_STEPS)
         self._start, self._moves = weight * model.start, weight * model.moves
 
-    def add_to(self, counts: Counts, model: HMM) -> None:
+    def add_to(self, counts: ExpectedCounts, model: HMM) -> None:
         scored = model.emissions.score(self._observations)
         counts.start += self._start
         counts.moves += self._moves
@@ -99,4 +142,4 @@ class Anchor:
             (self._moves, dense.log_of(model.moves)),
             (self._posteriors, scored.by_step()),
         ):
-            counts.log_likelihood += float(weights[weights > 0] @ logs[weights > 0])
+            counts.objective += float(weights[weights > 0] @ logs[weights > 0])

@@ -16,6 +16,7 @@ from postagger.basics.modelfile import ModelFile
 from postagger.hmm import checks, distributions, lattices
 from postagger.hmm.emissions import storage
 from postagger.hmm.emissions.base import Emissions
+from postagger.hmm.emissions.product import categorical_parts
 from postagger.hmm.sequences import Data, Labels, Many
 from postagger.kernels.arrays import Array, Floats, Ids
 from postagger.lattice import dense
@@ -207,11 +208,18 @@ def describe(file: ModelFile) -> list[str]:
     model = HMM.from_file(file)
     ending = "" if model.end is None else ", and an end state"
     names = [f"column {column}" for column in range(model.emissions.columns)]
-    return [
+    lines = [
         f"A hidden Markov model with {model.states:,} states{ending}",
         *model.emissions.summary(names),
         f"{model.free_parameters():,} free parameters",
     ]
+    states = list(map(str, range(model.states)))
+    lines += distributions.listing("Transitions", model.moves, states, [*states, "end"])
+    for number, part in enumerate(categorical_parts(model.emissions)):
+        symbols = list(map(str, range(part.symbols)))
+        title = "Symbols" if part is model.emissions else f"Symbols of categorical part {number}"
+        lines += distributions.listing(title, part.probabilities, states, symbols)
+    return lines
 
 
 def _alone(times: ArrayLike | None) -> Times:

@@ -1,5 +1,6 @@
 """Callers' sequences as flat arrays, checked once."""
 
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
@@ -13,6 +14,7 @@ from postagger.hmm.emissions.base import Emissions, Place, refuse_values
 from postagger.kernels.arrays import Array, Ids, Indices, row_runs, starts_of, take_rows
 
 UNKNOWN = -1
+_SAMPLED_STRETCH = 1000
 LONGEST_GAP = 10**9  # beyond it, the rounding of the transitions would show in their power
 
 
@@ -93,7 +95,36 @@ class Data(NamedTuple):
             known = _known_states(column("states", sequences.states), emissions.states, place)
         return cls(values, starts, gaps, known, emissions.encode(values, place))
 
-    def take(self, steps: Indices | slice, starts: Indices, numbers: Indices) -> "Data":
+    def for_training(self) -> "Data":
+        if not len(self.values):
+            raise InputError("There are no steps to learn from.")
+        return self
+
+    def usual_gap(self) -> float:
+        """The median number of moves from one step of a sequence to the next."""
+        gaps = [] if self.gaps is None else np.delete(np.append(self.gaps, 1), self.starts)
+        return float(np.median(gaps)) if len(gaps) else 1.0
+
+    def labelled(self) -> "Data":
+        """As if the steps of unknown state had been deleted, leaving gaps."""
+        if self.states is None or (self.states == UNKNOWN).all():
+            raise InputError("An unlabelled_weight below 1 needs some known states.")
+        steps = np.flatnonzero(self.states != UNKNOWN)
+        times = steps if self.gaps is None else self.gaps.cumsum()[steps]
+        starts, gaps = steps.searchsorted(self.starts), np.diff(times, prepend=0)
+        gaps[starts[starts < len(gaps)]] = 1
+        return self.take(steps, starts, None)._replace(gaps=gaps)
+
+    def sample(self, most: int) -> "Data":
+        """About so many steps, in stretches from all through the data."""
+        if len(self.values) <= most:
+            return self
+        stretches = np.arange(len(self.values)) // _SAMPLED_STRETCH
+        steps = np.flatnonzero(stretches % math.ceil(len(self.values) / most) == 0)
+        starts = np.union1d(steps.searchsorted(self.starts), range(0, len(steps), _SAMPLED_STRETCH))
+        return self.take(steps, starts, None)
+
+    def take(self, steps: Indices | slice, starts: Indices, numbers: Indices | None) -> "Data":
         return Data(
             self.values[steps],
             starts,
@@ -123,7 +154,8 @@ class Data(NamedTuple):
         lengths = np.diff(self.starts)
         order = np.argsort(lengths, kind="stable")
         for first, last in row_runs(starts_of(lengths[order]), steps):
-            yield self.take(*take_rows(self.starts, order[first:last]), order[first:last])
+            places, starts = take_rows(self.starts, order[first:last])
+            yield self.take(places, starts, order[first:last])
 
 
 def _gaps(times: Array, starts: Indices, place: Place) -> Indices:
@@ -149,12 +181,16 @@ def _joined(
     states: Labels | None,
     columns: int,
 ) -> Sequences:
-    values, lengths = _end_to_end(list(sequences), columns)
+    # An array or frame with a row for each step is how hmmlearn's users hold one sequence.
+    is_single = getattr(sequences, "shape", ())[1:] == (columns,)
+    values, lengths = _end_to_end([sequences] if is_single else list(sequences), columns)
 
     def beside(name: str, given: Labels | None) -> Array | None:
         if given is None:
             return None
-        rows = list(given)
+        rows: list[Any] = list(given)
+        if is_single and np.shape(given)[:1] == (len(values),):  # type: ignore[arg-type]
+            rows = [given]
         if len(rows) != len(lengths):
             raise InputError(f"There are {len(rows)} lists of {name} for {len(lengths)} sequences.")
         filled = [

@@ -13,7 +13,9 @@ from postagger.basics.files import PathLike
 from postagger.basics.modelfile import ModelFile
 from postagger.hmm import HMM, GaussianMixture, Poisson, Product
 from postagger.hmm.checks import MOST_NUMBERS, require_count
+from postagger.hmm.distributions import listing
 from postagger.hmm.emissions.base import LARGEST_VALUE
+from postagger.hmm.emissions.product import categorical_parts
 from postagger.kernels.arrays import Array, Floats, Ids, objects
 from postagger.series.cells import name_of
 from postagger.series.coding import Coding
@@ -234,4 +236,9 @@ def describe(file: ModelFile) -> list[str]:
     ]
     with file.checking():
         table = model.state_table().to_string(float_format="{:.3f}".format)
-    return [*model.summary(), *roles, "", *table.splitlines()]
+        lines = [*model.summary(), *roles, "", *table.splitlines()]
+        parts = categorical_parts(model.hmm.emissions)
+        each = zip(model.roles["categorical"], parts, model.coding.categories, strict=True)
+        for column, part, names in each:
+            lines += listing(f"Probabilities of {column}", part.probabilities, model.states, names)
+    return lines

@@ -11,7 +11,7 @@ from itertools import combinations
 import numpy as np
 
 from postagger.hmm import HMM, Categorical, Sequences
-from postagger.hmm.learning import expected_counts
+from postagger.hmm.learning import Objective
 from postagger.hmm.sequences import Data
 from postagger.kernels.arrays import Array, Floats, Floats32, starts_of
 from postagger.lattice.dense import log_of
@@ -104,9 +104,9 @@ def model_of(moves: Floats, emitted: Floats) -> HMM:
 
 
 def _counts(model: HMM, sentences: Data) -> tuple[float, Floats, Floats32]:
-    counts = expected_counts(model, sentences, np.float32)
+    counts = Objective([(1, sentences)], dtype=np.float32).expected_counts(model)
     moves = np.vstack([counts.moves, [*counts.start, 0]])
-    return counts.log_likelihood, moves, counts.emissions[:-1].T.astype(np.float32, order="C")
+    return counts.objective, moves, counts.emissions[:-1].T.astype(np.float32, order="C")
 
 
 def _merged(counts: Array, kept: int, gone: int, axis: int) -> Array:

@@ -1,12 +1,13 @@
 import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
 from hmmlearn.hmm import CategoricalHMM
 from numpy.testing import assert_allclose, assert_array_equal
 
 from postagger.basics.errors import InputError
-from postagger.hmm import HMM, Categorical, Sequences, baum_welch, starting_model
+from postagger.hmm import HMM, Categorical, Poisson, Sequences, baum_welch, describe, starting_model
 
 TRUTH = HMM(
     [0.8, 0.2],
@@ -113,6 +114,84 @@ def test_restarts_escape_a_poor_start_and_repeat_exactly():
     assert guessed.history[-1] == pytest.approx(first.history[-1], abs=0.1)
 
 
+def die(face, chance):
+    return np.where(np.arange(6) == face, chance, (1 - chance) / 5)
+
+
+CASINOS = {
+    "textbook": ([[0.95, 0.05], [0.1, 0.9]], [die(5, 1 / 6), die(5, 0.5)]),
+    "faint and slow": ([[0.99, 0.01], [0.02, 0.98]], [die(2, 1 / 6), die(2, 0.35)]),
+    "three dice": (np.eye(3) * 0.94 + 0.02, [die(0, 1 / 6), die(5, 0.5), die(0, 0.5)]),
+    "in turns": ([[0.1, 0.9], [0.9, 0.1]], [die(5, 1 / 6), die(5, 0.5)]),
+}
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("casino", CASINOS)
+def test_a_casino_is_learnt_from_a_cold_start(casino, seed):
+    transitions, dice = CASINOS[casino]
+    truth = HMM(np.full(len(dice), 1 / len(dice)), transitions, Categorical(dice))
+    rolls = [truth.sample(6000, seed)[0]]
+    fit = baum_welch(starting_model(Categorical.blank(len(dice), 6), rolls, seed=seed), rolls)
+    assert fit.model.log_likelihood(rolls[0]) > truth.log_likelihood(rolls[0]) - 2
+
+
+def test_a_chain_is_learnt_across_long_gaps():
+    truth = HMM([0.5, 0.5], [[0.998, 0.002], [0.002, 0.998]], Poisson([3, 5]))
+    days = np.random.default_rng(0).integers(20, 40, 600).cumsum()
+    counts = [truth.sample(days[-1] + 1)[0][days]]
+    start = starting_model(Poisson.blank(2), counts, times=[days])
+    fitted = baum_welch(start, counts, times=[days]).model
+    assert fitted.log_likelihood(counts[0], days) > truth.log_likelihood(counts[0], days)
+
+
+def test_a_long_sequence_is_tried_on_a_sample_and_loses_no_symbol():
+    rolls = np.append(HMM([1], [[1]], Categorical([die(5, 0.5)])).sample(61_999)[0], 6)
+    assert starting_model(Categorical.blank(2, 7), [rolls]).emissions.probabilities.all()
+
+
+@pytest.mark.parametrize("holder", [np.asarray, np.ma.array, pd.DataFrame])
+def test_a_column_is_one_sequence_as_in_hmmlearn(random_model, holder):
+    model = random_model(0, 2, 3)
+    (symbols, path), times = model.sample(80), np.arange(0, 160, 2)
+    column = holder(symbols[:, None])
+    assert_same(baum_welch(model, column, 3).model, baum_welch(model, [symbols], 3).model)
+    expected = baum_welch(model, [symbols], 3, times=[times], states=[path]).model
+    assert_same(baum_welch(model, column, 3, times=times, states=path[:, None]).model, expected)
+    assert_same(baum_welch(model, column, 3, times=[times], states=[path]).model, expected)
+    assert model.log_likelihood_many(column).tolist() == [model.log_likelihood(symbols)]
+    assert_array_equal(model.viterbi_many(column)[0][0], model.viterbi(symbols)[0])
+    assert model.bic(column) == model.bic([symbols])
+    assert len(model.log_likelihood_many(symbols.reshape(8, 10))) == 8
+    counts = HMM([1], [[1]], Poisson([[1, 2]]))
+    assert len(counts.posteriors_many(holder(symbols.reshape(40, 2)))) == 1
+
+
+def test_the_weight_of_unlabelled_steps_runs_from_deleted_to_whole(assert_rises):
+    model = HMM([0.5, 0.5], [[0.9, 0.1], [0.2, 0.8]], TRUTH.emissions)
+    symbols, path = model.sample(300)
+    known = np.random.default_rng(0).random(300) < 0.3
+
+    def fit(**options):
+        return baum_welch(model, [symbols], 9, 0, states=[np.where(known, path, -1)], **options)
+
+    times = [np.flatnonzero(known)]
+    deleted = baum_welch(model, [symbols[known]], 9, 0, states=[path[known]], times=times)
+    assert_same(fit(unlabelled_weight=0).model, deleted.model)
+    assert_same(fit(unlabelled_weight=1e-9).model, deleted.model, atol=1e-6)
+    assert_same(fit(unlabelled_weight=1 - 1e-9).model, fit().model, atol=1e-6)
+    assert_rises(fit(unlabelled_weight=0.3).history)
+
+
+def test_a_description_lists_each_states_probabilities():
+    lines = describe(TRUTH.to_file())
+    assert "1 | 0: 0.050  1: 0.150  2: 0.800" in lines
+    assert "0 | 0: 0.850  1: 0.100  end: 0.050" in lines
+    many = HMM([1], [[1]], Categorical([np.arange(100) / 4950]))
+    assert describe(many.to_file())[-1].startswith("0 | 99: 0.020  98")
+    assert describe(many.to_file())[-1].endswith("and 80 more")
+
+
 def test_an_anchor_holds_a_fit_near_its_start():
     fitted = baum_welch(TRUTH, [[1, 1, 1]], anchor=1000).model
     assert_same(fitted, TRUTH, atol=0.05)
@@ -139,6 +218,9 @@ def test_memory_does_not_grow_with_the_corpus(random_model):
         ({"states": [[0, 2]]}, "step 1: 2 is not one of the states"),
         ({"states": [[0]]}, "2 steps, but 1 states"),
         ({"sequences": [0, 1]}, "list of sequences"),
+        ({"sequences": [[0], [1]] * 50}, "100 sequences of one step"),
+        ({"unlabelled_weight": 2}, "from 0 to 1"),
+        ({"unlabelled_weight": 0}, "needs some known states"),
         ({"sequences": [[]]}, "no steps"),
     ],
 )

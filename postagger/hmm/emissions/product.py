@@ -22,7 +22,7 @@ class Product(Emissions):
     parts: tuple[Emissions, ...]
 
     def __init__(self, parts: Iterable[Emissions]) -> None:
-        flat = [each for part in parts for each in getattr(part, "parts", [part])]
+        flat = [each for part in parts for each in parts_of(part)]
         sizes = [part.states for part in flat]
         if len(set(sizes)) != 1:
             raise InputError(f"A product needs parts with the same number of states, not {sizes}.")
@@ -95,3 +95,11 @@ class Product(Emissions):
     def _shares(self, observations: Floats) -> Iterator[tuple[Emissions, Array]]:
         for part, columns in self._spans():
             yield part, part.encode(observations[:, columns], str)
+
+
+def parts_of(emissions: Emissions) -> tuple[Emissions, ...]:
+    return emissions.parts if isinstance(emissions, Product) else (emissions,)
+
+
+def categorical_parts(emissions: Emissions) -> list[Categorical]:
+    return [part for part in parts_of(emissions) if isinstance(part, Categorical)]

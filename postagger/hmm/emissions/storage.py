@@ -7,14 +7,14 @@ from postagger.hmm.emissions.base import Emissions
 from postagger.hmm.emissions.categorical import Categorical
 from postagger.hmm.emissions.gaussian import GaussianMixture
 from postagger.hmm.emissions.poisson import Poisson
-from postagger.hmm.emissions.product import Product
+from postagger.hmm.emissions.product import Product, parts_of
 from postagger.kernels.arrays import Array
 
 _FAMILIES = {family.kind: family for family in (Categorical, GaussianMixture, Poisson)}
 
 
 def to_data(emissions: Emissions) -> tuple[dict[str, Any], dict[str, Array]]:
-    parts = emissions.parts if isinstance(emissions, Product) else (emissions,)
+    parts = parts_of(emissions)
     fields = {"emissions": [part.kind for part in parts], "product": isinstance(emissions, Product)}
     return fields, {
         f"emissions.{number}.{name}": array
