@@ -38,7 +38,7 @@ def treebank_text(path: Path) -> tuple[str, list[int]]:
     return text.decode(), starts
 
 
-def tokens_of(text: str) -> sentences.Tokens:
+def tokens_of(text: str) -> sentences.FlaggedTokens:
     chunks, line_breaks = find_chunks(to_utf8(text))
     gaps = np.where(line_breaks[:-1], sentences.BREAK, sentences.SPACED).astype(np.uint8)
     return EnglishSplitter().split(chunks, gaps)

@@ -10,7 +10,7 @@ import numpy as np
 from postagger.basics.errors import InputError, MissingExtraError
 from postagger.kernels.arrays import Bytes, starts_of
 from postagger.kernels.spans import Spans, to_utf8
-from postagger.tokenize.sentences import BREAK, STARTS, TIGHT, Tokens
+from postagger.tokenize.sentences import BREAK, STARTS, TIGHT, FlaggedTokens
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -43,7 +43,7 @@ class SpacySplitter:
         nlp.add_pipe("sentencizer")
         return nlp
 
-    def split(self, chunks: Spans, gaps: Bytes) -> Tokens:
+    def split(self, chunks: Spans, gaps: Bytes) -> FlaggedTokens:
         """spaCy sees each paragraph with single spaces, so line wraps change nothing."""
         if len(self._nlp.vocab.strings) > _MOST_STRINGS:
             del self._nlp
@@ -76,7 +76,7 @@ class SpacySplitter:
         last_chunks = np.searchsorted(chunk_starts, ends, "left") - 1
         spaced = starts == chunk_starts[first_chunks]
         shifts = chunks.starts - chunk_starts
-        return Tokens(
+        return FlaggedTokens(
             Spans(chunks.data, starts + shifts[first_chunks], ends + shifts[last_chunks]),
             np.where(first_in_sentence == 1, STARTS, 0),
             np.where(spaced, gaps[first_chunks], np.uint8(TIGHT)),

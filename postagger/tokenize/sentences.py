@@ -53,7 +53,7 @@ _LONGEST_NOTE, _LONGEST_NAME, _LONGEST_LEAD = 5, 4, 3  # in tokens
 _SPREAD = -0x61C8864680B583EB  # 2**64 over the golden ratio, as a signed integer
 
 
-class Tokens(NamedTuple):
+class FlaggedTokens(NamedTuple):
     spans: Spans
     traits: Indices  # (tokens,)
     gaps: Bytes  # (tokens,)
@@ -65,12 +65,12 @@ class Sentences(NamedTuple):
     final_abbreviations: Indices  # the tokens whose full stop also ends their sentence
 
 
-def find_sentences(tokens: Tokens, english_prose: bool) -> Sentences:
+def find_sentences(tokens: FlaggedTokens, english_prose: bool) -> Sentences:
     """Sentences end at breaks and at LONGEST_SENTENCE tokens; in English prose, by sense too."""
     return _run(tokens, english_prose, _weights(), _NO_ANSWERS, np.empty(FEATURES, np.int32))
 
 
-def training_examples(tokens: Tokens, is_start: Bytes) -> tuple[Ids, Indices]:
+def training_examples(tokens: FlaggedTokens, is_start: Bytes) -> tuple[Ids, Indices]:
     """The (examples, FEATURES) weight ids at the tokens where the rules are unsure, and those."""
     features = np.full((len(is_start), FEATURES), -1, np.int32)
     _run(tokens, True, np.zeros(WEIGHTS, np.float32), is_start, features.reshape(-1))
@@ -88,7 +88,7 @@ def _weights() -> Floats32:
 
 
 def _run(
-    tokens: Tokens, english_prose: bool, weights: Floats32, answers: Bytes, features: Ids
+    tokens: FlaggedTokens, english_prose: bool, weights: Floats32, answers: Bytes, features: Ids
 ) -> Sentences:
     size = len(tokens.gaps) + 1
     starts, firm, finals = (

@@ -18,8 +18,8 @@ from postagger.tokenize.sentences import (
     MARKUP,
     SPACED,
     STARTS,
+    FlaggedTokens,
     Sentences,
-    Tokens,
     find_sentences,
 )
 
@@ -103,11 +103,11 @@ class Tokenizer:
                 return int(offsets[last])
         return 0
 
-    def _analyse(self, data: Bytes, mode: str) -> tuple[Tokens, Sentences]:
+    def _analyse(self, data: Bytes, mode: str) -> tuple[FlaggedTokens, Sentences]:
         chunks, line_breaks = find_chunks(data)
         gaps = _gaps(line_breaks[:-1], mode)
         if mode == "tokens":
-            tokens = Tokens(chunks, np.zeros(len(gaps), np.int64), gaps)
+            tokens = FlaggedTokens(chunks, np.zeros(len(gaps), np.int64), gaps)
         else:
             tokens = self._splitter.split(chunks, gaps)
         if mode == "lines":  # spaCy's sentences do not count

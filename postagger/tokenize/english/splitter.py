@@ -14,7 +14,7 @@ from postagger.kernels.numbering import Numbering
 from postagger.kernels.spans import Spans, to_utf8
 from postagger.tokenize.english import words
 from postagger.tokenize.english.rules import split_chunk
-from postagger.tokenize.sentences import BEFORE_NUMBER, NUMBER, SPACED, TIGHT, TITLE, Tokens
+from postagger.tokenize.sentences import BEFORE_NUMBER, NUMBER, SPACED, TIGHT, TITLE, FlaggedTokens
 
 _MOST_CHUNKS, _MOST_BYTES, _MOST_TOKENS = 110_000, 4_000_000, 1_000_000  # in the cache
 _HASHES = 1 << 18
@@ -39,7 +39,7 @@ class EnglishSplitter:
         self._shape_starts: Indices = np.zeros(1, np.int64)  # (shapes + 1,) into _tokens
         self._tokens: Indices = np.empty((0, 2), np.int64)
 
-    def split(self, chunks: Spans, gaps: Bytes) -> Tokens:
+    def split(self, chunks: Spans, gaps: Bytes) -> FlaggedTokens:
         known = len(self._chunks)
         try:
             ids = self._chunks.add(chunks)
@@ -61,7 +61,7 @@ class EnglishSplitter:
         elif len(self._chunks) > _MOST_CHUNKS or self._chunks.size_in_bytes > _MOST_BYTES:
             self._forget_chunks()  # they are quick to learn again, and their shapes are not
         spans = Spans(chunks.data, starts[:count], ends[:count])
-        return Tokens(spans, traits[:count], token_gaps[:count])
+        return FlaggedTokens(spans, traits[:count], token_gaps[:count])
 
     def _learn(self, first_chunk: int) -> None:
         known = len(self._shapes)
