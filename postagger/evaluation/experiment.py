@@ -16,7 +16,7 @@ from postagger.evaluation import raw as raw_text
 from postagger.evaluation.agreement import NO_TAG
 from postagger.evaluation.answers import Answers, TaggerAnswers, check_same_words
 from postagger.evaluation.flat import FlatCorpus
-from postagger.evaluation.inputs import Inputs, Source, open_inputs
+from postagger.evaluation.inputs import GivenCorpus, Inputs, open_inputs
 from postagger.evaluation.raw import RawScores, Segmentation
 from postagger.evaluation.report import Report
 from postagger.evaluation.scores import Scores
@@ -25,25 +25,25 @@ from postagger.evaluation.training import (
     KIND_OF_OPTION,
     Trainer,
     share_repeated,
-    splits,
+    trials,
 )
 from postagger.taggers import Tagger, as_tagger
 from postagger.taggers import train as train_tagger
 
-Model = Tagger | PathLike
+GivenTagger = Tagger | PathLike
 
 _MUCH_OVERLAP = 0.1  # of words; short sentences such as "Thanks!" recur in any corpus
 
 
 def evaluate(
-    tagger: Model | Sequence[Model] | Mapping[str, Model] | None,
-    corpus: Source,
+    tagger: GivenTagger | Sequence[GivenTagger] | Mapping[str, GivenTagger] | None,
+    corpus: GivenCorpus,
     *,
     kinds: Sequence[str] = (),
-    train: Source | None = None,
+    train: GivenCorpus | None = None,
     folds: int | None = None,
     learning_curve: bool = False,
-    predictions: PathLike | Sequence[PathLike] | Mapping[str, Source] = (),
+    predictions: PathLike | Sequence[PathLike] | Mapping[str, GivenCorpus] = (),
     raw: bool = False,
     tagset: str | None = None,
     format: str | None = None,
@@ -71,7 +71,7 @@ def evaluate(
     kinds = list(dict.fromkeys([kinds] if isinstance(kinds, str) else kinds))
     names = set(kinds)
     taggers = {name: as_tagger(model) for name, model in _named(tagger, names).items()}
-    others: dict[str, Source] = _named(predictions, names)
+    others: dict[str, GivenCorpus] = _named(predictions, names)
     if not names:
         raise InputError(
             "There is nothing to score. Give a tagger, kinds to train, or predictions."
@@ -99,7 +99,7 @@ def evaluate(
         with progress_bar("Training", trainings, " taggers", shown=progress) as advance:
             for kind in kinds:
                 trainer = Trainer(kind, options, agreement, advance)
-                answers[kind] = trainer.answers(splits(test, learnt, folds or 1), learning_curve)
+                answers[kind] = trainer.answers(trials(test, learnt, folds or 1), learning_curve)
     return Report(
         corpus=test,
         tagset=agreement.tagset,

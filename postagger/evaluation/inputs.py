@@ -13,7 +13,7 @@ from postagger.evaluation.agreement import Agreement, Inventory
 from postagger.evaluation.flat import FlatCorpus
 from postagger.taggers import Tagger
 
-Source = Sentences | PathLike | list[str]
+GivenCorpus = Sentences | PathLike | list[str]
 Reader = Callable[[PathLike | list[str], str | None], Corpus]
 
 
@@ -26,7 +26,7 @@ class Opened:
     inventory: Inventory
 
     @classmethod
-    def of(cls, source: Source, role: str, read: Reader, tagset: str | None) -> "Opened":
+    def of(cls, source: GivenCorpus, role: str, read: Reader, tagset: str | None) -> "Opened":
         """`role` reads like "the test corpus", and names sentences that came from no file."""
         sentences = cast(
             Sentences, read(cast(PathLike, source), tagset) if _is_paths(source) else source
@@ -45,7 +45,7 @@ class Opened:
         return not all(Path(file).is_file() for file in files)
 
 
-def _is_paths(source: Source) -> bool:
+def _is_paths(source: GivenCorpus) -> bool:
     first = source[0] if isinstance(source, list | tuple) and source else source
     return isinstance(first, str | os.PathLike)
 
@@ -60,9 +60,9 @@ class Inputs:
 
 def open_inputs(
     taggers: Mapping[str, Tagger],
-    test: Source,
-    training: Source | None,
-    predictions: Mapping[str, Source],
+    test: GivenCorpus,
+    training: GivenCorpus | None,
+    predictions: Mapping[str, GivenCorpus],
     tagset: str | None,
     read: Reader,
 ) -> Inputs:

@@ -5,7 +5,7 @@ from typing import Any
 import jinja2
 
 from postagger.evaluation import figures, tables
-from postagger.evaluation.report import Report
+from postagger.evaluation.findings import Findings
 
 MOST_ERRORS = 2000  # kinds of error for each tagger
 
@@ -14,7 +14,7 @@ def _shown(value: Any) -> Any:
     return tables.printable(value) if type(value) is str else value
 
 
-def render(report: Report) -> str:
+def render(report: Findings) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("postagger.evaluation", "."),
         autoescape=True,

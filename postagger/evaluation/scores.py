@@ -30,7 +30,7 @@ class TagScore(NamedTuple):
     f1: float | None
 
 
-class Example(NamedTuple):
+class ErrorExample(NamedTuple):
     """A word in its sentence, and how many `times` the corpus has this error on this word."""
 
     word: str
@@ -40,11 +40,11 @@ class Example(NamedTuple):
     after: list[str]
 
 
-class Error(NamedTuple):
+class ErrorKind(NamedTuple):
     gold: str
     predicted: str
     times: int
-    examples: list[Example]
+    examples: list[ErrorExample]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -154,7 +154,7 @@ class Scores:
     def words_per_second(self) -> float | None:
         return ratio(self.answers.timed_words, self.answers.timed_seconds)
 
-    def errors(self, most: int = 20) -> list[Error]:
+    def errors(self, most: int = 20) -> list[ErrorKind]:
         """The commonest confusions, each with the words that it most often befalls."""
         tags, (pairs, counts) = self.corpus.tags, self._error_counts
         places = np.flatnonzero(self._wrong)[np.argsort(self._error_pairs, kind="stable")]
@@ -163,10 +163,10 @@ class Scores:
         for kind in np.argsort(-counts, kind="stable")[:most]:
             gold, predicted = divmod(int(pairs[kind]), len(tags))
             examples = self._examples(places[ends[kind] - counts[kind] : ends[kind]])
-            errors.append(Error(tags[gold], tags[predicted], int(counts[kind]), examples))
+            errors.append(ErrorKind(tags[gold], tags[predicted], int(counts[kind]), examples))
         return errors
 
-    def _examples(self, places: Indices) -> list[Example]:
+    def _examples(self, places: Indices) -> list[ErrorExample]:
         corpus = self.corpus
         _, firsts, counts = np.unique(corpus.word_ids[places], True, return_counts=True)
         examples = []
@@ -177,7 +177,9 @@ class Scores:
             start = max(start, place - _CONTEXT)
             words, at = corpus.words(start, min(end, place + 1 + _CONTEXT)), place - start
             times = int(counts[chosen])
-            examples.append(Example(words[at], times, sentence + 1, words[:at], words[at + 1 :]))
+            examples.append(
+                ErrorExample(words[at], times, sentence + 1, words[:at], words[at + 1 :])
+            )
         return examples
 
     @cached_property

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from postagger.evaluation.report import Report
+from postagger.evaluation.findings import Findings
 from postagger.evaluation.scores import GroupScore, Scores, TagScore
 from postagger.evaluation.statistics import COVERAGES, Interval
 
@@ -12,7 +12,7 @@ _GROUPS = ("known", "unknown", "ambiguous")
 _SHOWN_COVERAGES = (0.99, 0.95, 0.9, 0.8)
 
 
-class Table(NamedTuple):
+class ReportTable(NamedTuple):
     title: str
     header: list[str]
     rows: list[list[str]]
@@ -37,21 +37,21 @@ def _interval(interval: Interval, sign: str = "") -> str:
     return f"{percent(interval.low, sign)} to {percent(interval.high, sign)}"
 
 
-def subject(report: Report) -> str:
+def subject(report: Findings) -> str:
     line = f"{report.sentences:,} sentences, {report.words:,} words, {report.tagset} tags"
     if report.training:
         return f"{line}; trained on {report.training}"
     return f"{line}; {report.folds}-fold cross-validation" if report.folds else line
 
 
-def summary(report: Report) -> list[Table]:
+def summary(report: Findings) -> list[ReportTable]:
     """The tables that have a row for each tagger, or pair of them."""
     makers = (_accuracy, _raw, _groups, _comparisons, _confidence, _speed)
     return [table for make in makers if (table := make(report)).rows]
 
 
-def _accuracy(report: Report) -> Table:
-    return Table(
+def _accuracy(report: Findings) -> ReportTable:
+    return ReportTable(
         "Accuracy on the corpus's own words (%)" if report.raw else "Accuracy (%)",
         ["Tagger", "Words", "95% interval", "Sentences", "95% interval", "Macro F1"],
         [
@@ -65,24 +65,24 @@ def _accuracy(report: Report) -> Table:
     )
 
 
-def _raw(report: Report) -> Table:
+def _raw(report: Findings) -> ReportTable:
     rows = [[name, *(percent(match.f1) for match in raw)] for name, raw in report.raw.items()]
-    return Table("From raw text (%)", ["Tagger", "Word F1", "Sentence F1", "Tag F1"], rows)
+    return ReportTable("From raw text (%)", ["Tagger", "Word F1", "Sentence F1", "Tag F1"], rows)
 
 
-def _groups(report: Report) -> Table:
+def _groups(report: Findings) -> ReportTable:
     def cell(group: GroupScore) -> str:
         return f"{percent(group.accuracy)} of {group.words:,}" if group.words else DASH
 
-    return Table(
+    return ReportTable(
         "Accuracy by what training showed of a word (% of words)",
         ["Tagger", *map(str.title, _GROUPS)],
         [[s.name, *(cell(s.groups[name]) for name in _GROUPS)] for s in report.scores if s.groups],
     )
 
 
-def _comparisons(report: Report) -> Table:
-    return Table(
+def _comparisons(report: Findings) -> ReportTable:
+    return ReportTable(
         "Differences in word accuracy (points; paired permutation test)",
         ["Taggers", "Difference", "95% interval", "p", "p (Holm)", "Significant at 5%"],
         [
@@ -97,9 +97,9 @@ def _comparisons(report: Report) -> Table:
     )
 
 
-def _confidence(report: Report) -> Table:
+def _confidence(report: Findings) -> ReportTable:
     points = [COVERAGES.index(share) for share in _SHOWN_COVERAGES]
-    return Table(
+    return ReportTable(
         "Calibration, and accuracy on the surest words (%)",
         ["Tagger", "Calibration error", *(f"Surest {share:.0%}" for share in _SHOWN_COVERAGES)],
         [
@@ -111,8 +111,8 @@ def _confidence(report: Report) -> Table:
     )
 
 
-def _speed(report: Report) -> Table:
-    return Table(
+def _speed(report: Findings) -> ReportTable:
+    return ReportTable(
         "Speed",
         ["Tagger", "Training (s)", "Words a second"],
         [
@@ -123,9 +123,9 @@ def _speed(report: Report) -> Table:
     )
 
 
-def learning_curve(report: Report) -> Table:
+def learning_curve(report: Findings) -> ReportTable:
     trained = [scores for scores in report.scores if scores.learning_curve]
-    return Table(
+    return ReportTable(
         "Learning curve (% of words)",
         ["Training words", *(scores.name for scores in trained)],
         [
@@ -135,11 +135,11 @@ def learning_curve(report: Report) -> Table:
     )
 
 
-def each_tag(scores: Scores) -> Table:
+def each_tag(scores: Scores) -> ReportTable:
     def cells(score: TagScore) -> list[str]:
         return [f"{score.gold:,}", *map(percent, (score.precision, score.recall, score.f1))]
 
-    return Table(
+    return ReportTable(
         f"Each tag: {scores.name} (%)",
         ["Tag", "Words", "Precision", "Recall", "F1"],
         [[tag, *cells(score)] for tag, score in scores.tags.items()],

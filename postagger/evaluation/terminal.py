@@ -4,15 +4,15 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 from postagger.evaluation import tables
-from postagger.evaluation.report import Report, ShownSentence
+from postagger.evaluation.findings import Findings, ShownSentence
 from postagger.evaluation.scores import Scores
-from postagger.evaluation.tables import Table, printable
+from postagger.evaluation.tables import ReportTable, printable
 
 _MATRIX_TAGS, _ERRORS, _CONTEXT = 18, 10, 6
 _GAP = "  "
 
 
-def render(report: Report, details: bool, show: int, width: int) -> str:
+def render(report: Findings, details: bool, show: int, width: int) -> str:
     head = [
         f"{report.corpus.name}: {tables.subject(report)}",
         *(f"Warning: {warning}" for warning in report.warnings),
@@ -49,7 +49,7 @@ def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     return list(map(_GAP.join, zip(*columns, strict=True)))
 
 
-def _table(table: Table) -> list[str]:
+def _table(table: ReportTable) -> list[str]:
     return [table.title, *(_GAP + line for line in _aligned([table.header, *table.rows]))]
 
 
@@ -60,7 +60,7 @@ def _matrix(scores: Scores) -> list[str]:
         for gold in tags
     ]
     title = f"Confusion: {scores.name} (gold down, predicted across{cut})"
-    return _table(Table(title, ["", *tags], rows))
+    return _table(ReportTable(title, ["", *tags], rows))
 
 
 def _errors(scores: Scores) -> Iterator[str]:
@@ -92,5 +92,5 @@ def _sentence(number: int, shown: ShownSentence, width: int) -> list[str]:
             [x.name, *(tables.number(value, ".2f") for value in x.log_probabilities.values())]
             for x in shown.labellings
         ]
-        lines += _table(Table("", header, weights))
+        lines += _table(ReportTable("", header, weights))
     return lines

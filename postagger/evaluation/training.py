@@ -28,7 +28,7 @@ MOST_FOLDS = 1000
 CURVE_SHARES = (1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2)  # together, one more training
 
 
-class Split(NamedTuple):
+class Trial(NamedTuple):
     training: FlatCorpus
     test: FlatCorpus
 
@@ -43,13 +43,13 @@ def fold_starts(sentences: int, folds: int) -> Indices:
     return starts_of(sentences // folds + (np.arange(folds) < sentences % folds))
 
 
-def splits(test: FlatCorpus, training: FlatCorpus | None, folds: int) -> Iterator[Split]:
+def trials(test: FlatCorpus, training: FlatCorpus | None, folds: int) -> Iterator[Trial]:
     if training is not None:
-        yield Split(_fully_tagged(training), test)
+        yield Trial(_fully_tagged(training), test)
         return
     for first, last in pairwise(fold_starts(len(test), folds)):
         rest = test.take(np.r_[:first, last : len(test)])
-        yield Split(_fully_tagged(rest), test.take(np.arange(first, last)))
+        yield Trial(_fully_tagged(rest), test.take(np.arange(first, last)))
 
 
 def share_repeated(test: FlatCorpus, training: FlatCorpus | None, folds: int) -> float:
@@ -83,29 +83,29 @@ class Trainer:
     agreement: Agreement
     advance: Callable[[int], object]  # told of each training
 
-    def answers(self, splits: Iterator[Split], learning_curve: bool) -> Answers:
+    def answers(self, trials: Iterator[Trial], learning_curve: bool) -> Answers:
         folds: list[Answers] = []
         tallies = []  # (folds, points): words trained on, words right, words tagged
-        for split in splits:
+        for trial in trials:
             if not folds:
-                self._load_kernels(split)
-            answers = self._answers(split)
+                self._load_kernels(trial)
+            answers = self._answers(trial)
             if folds:  # only the first fold's model is kept, for showing sentences
                 answers.finish()
                 answers.tagger = None
             folds.append(answers)
             if learning_curve:
-                smaller = [_tally(part, self._answers(part)) for part in self._smaller(split)]
-                tallies.append([*smaller, _tally(split, answers)])
+                smaller = [_tally(part, self._answers(part)) for part in self._smaller(trial)]
+                tallies.append([*smaller, _tally(trial, answers)])
         answers = Answers.joined(folds) if len(folds) > 1 else folds[0]
         totals = np.sum(tallies, axis=0).tolist() if tallies else []
         points = {round(words / len(folds)): right / tagged for words, right, tagged in totals}
         answers.learning_curve = [CurvePoint(*point) for point in points.items()]
         return answers
 
-    def _load_kernels(self, split: Split) -> None:
+    def _load_kernels(self, trial: Trial) -> None:
         """Keep loading and compiling out of the training time."""
-        few = split.training.take(np.arange(min(len(split.training), 3)))
+        few = trial.training.take(np.arange(min(len(trial.training), 3)))
         self._train(few, epochs=1, progress=False)
 
     def _train(self, corpus: FlatCorpus, **changes: Any) -> Tagger:
@@ -113,26 +113,26 @@ class Trainer:
         own = {x: options[x] for x in options if KIND_OF_OPTION.get(x, self.kind) == self.kind}
         return train(corpus, self.kind, **own)
 
-    def _answers(self, split: Split) -> Answers:
+    def _answers(self, trial: Trial) -> Answers:
         began = time.perf_counter()
-        tagger = self._train(split.training)
+        tagger = self._train(trial.training)
         seconds = time.perf_counter() - began
         if self.agreement.tagset == "both":
             tagger = tagger.with_tagset("both")
         self.advance(1)
-        answers = TaggerAnswers(tagger, split.test, self.agreement)
+        answers = TaggerAnswers(tagger, trial.test, self.agreement)
         answers.training_seconds = seconds
         return answers
 
-    def _smaller(self, split: Split) -> Iterator[Split]:
-        """The split with random parts of its training corpus, each part inside the next."""
-        order = np.random.default_rng(self.options["seed"]).permutation(len(split.training))
+    def _smaller(self, trial: Trial) -> Iterator[Trial]:
+        """The trial with random parts of its training corpus, each part inside the next."""
+        order = np.random.default_rng(self.options["seed"]).permutation(len(trial.training))
         for share in CURVE_SHARES:
             chosen = np.sort(order[: max(round(share * len(order)), 1)])
-            yield Split(split.training.take(chosen), split.test)
+            yield Trial(trial.training.take(chosen), trial.test)
 
 
-def _tally(split: Split, answers: Answers) -> tuple[int, int, int]:
-    gold = split.test.tag_ids
+def _tally(trial: Trial, answers: Answers) -> tuple[int, int, int]:
+    gold = trial.test.tag_ids
     right = np.sum((gold == answers.tag_ids) & (gold != NO_TAG))
-    return len(split.training.word_ids), int(right), int(np.sum(gold != NO_TAG))
+    return len(trial.training.word_ids), int(right), int(np.sum(gold != NO_TAG))

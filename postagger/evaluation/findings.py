@@ -1,0 +1,154 @@
+"""What an evaluation found, from which the terminal, JSON and HTML reports are all drawn."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from postagger.basics.errors import InputError
+from postagger.evaluation import statistics
+from postagger.evaluation.agreement import NO_TAG
+from postagger.evaluation.flat import FlatCorpus
+from postagger.evaluation.raw import RawScores
+from postagger.evaluation.scores import Scores
+from postagger.evaluation.statistics import Interval
+
+_FEW_SENTENCES = 100
+_SURELY_A_NEW_WORD = 1000  # in this many words of new text
+
+
+class Comparison(NamedTuple):
+    """How far the word accuracy of `second` is above that of `first`, and whether by chance."""
+
+    first: str
+    second: str
+    difference: float
+    interval: Interval
+    p_value: float
+    p_holm: float  # adjusted for the number of comparisons in the report
+
+
+class Labelling(NamedTuple):
+    name: str
+    tags: list[str]
+    log_probabilities: dict[str, float | None]  # under each model; None if it lacks a tag
+
+
+class ShownSentence(NamedTuple):
+    words: list[str]
+    labellings: list[Labelling]  # the gold one first
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Findings:
+    corpus: FlatCorpus
+    tagset: str
+    scores: list[Scores]  # on the corpus's own words
+    raw: dict[str, RawScores]  # from its text
+    training: str | None
+    folds: int | None
+    input_notes: list[str]
+    input_warnings: list[str]
+
+    def __getitem__(self, name: str) -> Scores:
+        named = {scores.name: scores for scores in self.scores}
+        if name not in named:
+            raise KeyError(f"The report has no tagger {name!r}. It has {list(named)}.")
+        return named[name]
+
+    @property
+    def word_accuracy(self) -> float:
+        """Of the first tagger, as a fraction of 1."""
+        return self._first.word_accuracy
+
+    @property
+    def sentence_accuracy(self) -> float:
+        """The share of sentences in which the first tagger has every word right."""
+        return self._first.sentence_accuracy
+
+    @property
+    def _first(self) -> Scores:
+        if not self.scores:
+            raise InputError("Predictions from raw text have F1 and no accuracy: see report.raw.")
+        return self.scores[0]
+
+    @cached_property
+    def words(self) -> int:
+        """How many were scored."""
+        return int(np.count_nonzero(self.corpus.tag_ids != NO_TAG))
+
+    @property
+    def untagged_words(self) -> int:
+        return len(self.corpus.tag_ids) - self.words
+
+    @cached_property
+    def sentences(self) -> int:
+        return int(np.count_nonzero(self.corpus.count_by_sentence(self.corpus.tag_ids != NO_TAG)))
+
+    @property
+    def notes(self) -> list[str]:
+        """What was done to the input to score it."""
+        left_out = f"Words left out because they have no gold tag: {self.untagged_words:,}."
+        return self.input_notes + [left_out] * bool(self.untagged_words)
+
+    @property
+    def warnings(self) -> list[str]:
+        """Reasons to doubt the figures."""
+        warnings = list(self.input_warnings)
+        for scores in self.scores:
+            # A saved model does not keep its sentences, but it does keep its words.
+            is_saved = scores.groups and scores.training_seconds is None
+            if is_saved and self.words >= _SURELY_A_NEW_WORD and not scores.groups["unknown"].words:
+                warnings.append(
+                    f"{scores.name} knows every word of the test corpus. If this was part of its "
+                    "training corpus, it scores higher than it would on new text."
+                )
+        if self.scores and self.sentences < _FEW_SENTENCES:
+            warnings.append(f"With under {_FEW_SENTENCES} sentences, intervals are too narrow.")
+        return warnings
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        """A paired test for each two taggers."""
+        tests = []
+        for first, second in combinations(self.scores, 2):
+            gains, lengths = second.sentence_rights - first.sentence_rights, first.sentence_lengths
+            interval = statistics.ratio_interval(gains, lengths, first.seed)
+            p_value = statistics.paired_p_value(gains, first.seed)
+            gain = float(gains.sum() / lengths.sum())
+            tests.append((first.name, second.name, gain, interval, p_value))
+        adjusted = statistics.holm([test[-1] for test in tests])
+        return [Comparison(*test, p) for test, p in zip(tests, adjusted, strict=True)]
+
+    def below(self, least: float) -> dict[str, float]:
+        """The taggers whose word accuracy, or from raw text tag F1, is under this fraction."""
+        figures = {name: raw.tags.f1 or 0.0 for name, raw in self.raw.items()} or {
+            scores.name: scores.word_accuracy for scores in self.scores
+        }
+        return {name: x for name, x in figures.items() if not round(x - least, 12) >= 0}
+
+    def show(self, count: int) -> list[ShownSentence]:
+        """The first sentences, with every labelling's log probability under every model."""
+        rows = [("gold", self.corpus.tag_ids), *((s.name, s.answers.tag_ids) for s in self.scores)]
+        shown = []
+        for sentence in range(min(count, len(self.corpus))):
+            start, end = self.corpus.sentence_starts[sentence : sentence + 2].tolist()
+            words, labellings = self.corpus.words(start, end), []
+            for name, tag_ids in rows:
+                tags = [self.corpus.tags[tag] for tag in tag_ids[start:end]]
+                labellings.append(Labelling(name, tags, self._weigh(sentence, words, tags)))
+            shown.append(ShownSentence(words, labellings))
+        return shown
+
+    def _weigh(self, sentence: int, words: list[str], tags: list[str]) -> dict[str, float | None]:
+        weights: dict[str, float | None] = {}
+        for scores in self.scores:
+            if tagger := scores.answers.tagger:
+                weights[scores.name] = None
+                if sentence < scores.answers.tagger_sentences:
+                    with suppress(InputError):  # the model lacks one of the tags
+                        weights[scores.name] = tagger.log_probability(words, tags)
+        return weights
