@@ -161,14 +161,16 @@ def _notes(gold: Inventory, others: Sequence[Inventory], tagset: str, asked_for:
             )
         elif own != used and not asked_for:
             notes.append(f"For {party.name}, {tagset} tags were used and not {party.tagset}.")
-    for other in others:
-        if share := _share_outside(other.readings[tagset], gold.readings[tagset], gold.counts):
-            known = {tag.upper() for tag in other.readings[tagset]} | {tagsets.UNTAGGED}
-            missing = [
-                tag for tag in dict.fromkeys(gold.readings[tagset]) if tag.upper() not in known
-            ]
-            notes.append(
-                f"{share:.2%} of the words have a gold tag that {other.name} lacks, and count as "
-                f"wrong: {' '.join(missing[:_EXAMPLES])}{' ...' * (len(missing) > _EXAMPLES)}"
-            )
     return notes
+
+
+def lacking(gold: Inventory, other: Inventory, tagset: str, who: str) -> str | None:
+    """A note on the gold tags that the other lacks, if there are any."""
+    share = _share_outside(other.readings[tagset], gold.readings[tagset], gold.counts)
+    known = {tag.upper() for tag in other.readings[tagset]} | {tagsets.UNTAGGED}
+    missing = [tag for tag in dict.fromkeys(gold.readings[tagset]) if tag.upper() not in known]
+    note = (
+        f"{share:.2%} of the words have a gold tag that {who} never gives, and so count "
+        f"as wrong: {' '.join(missing[:_EXAMPLES])}{' ...' * (len(missing) > _EXAMPLES)}"
+    )
+    return note if share else None

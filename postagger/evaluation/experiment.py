@@ -13,7 +13,7 @@ from postagger.basics.files import PathLike
 from postagger.basics.progress import progress_bar
 from postagger.corpus import Corpus, read_corpus
 from postagger.evaluation import raw as raw_text
-from postagger.evaluation.agreement import NO_TAG
+from postagger.evaluation.agreement import NO_TAG, Inventory, lacking
 from postagger.evaluation.answers import Answers, TaggerAnswers, check_same_words
 from postagger.evaluation.flat import FlatCorpus
 from postagger.evaluation.inputs import GivenCorpus, Inputs, open_inputs
@@ -90,7 +90,7 @@ def evaluate(
         for name, model in taggers.items()
     }
     learnt = inputs.training.numbered(agreement) if inputs.training else None
-    notes = list(agreement.notes)
+    notes = agreement.notes + _lacking_tags(inputs, taggers, kinds)
     warnings = _overlap(test, learnt, folds or 1) if inputs.training or folds is not None else []
     if kinds:
         notes += _left_out_of_training(test if learnt is None else learnt)
@@ -100,16 +100,26 @@ def evaluate(
             for kind in kinds:
                 trainer = Trainer(kind, options, agreement, advance)
                 answers[kind] = trainer.answers(trials(test, learnt, folds or 1), learning_curve)
+    own_data = learnt.name if learnt else f"the other folds, in {folds}-fold cross-validation"
+    trained_on = dict.fromkeys(kinds, own_data) | {x: _training_data(taggers[x]) for x in taggers}
     return Report(
         corpus=test,
         tagset=agreement.tagset,
-        scores=[Scores(name, test, found, seed) for name, found in (answers | predicted).items()],
+        scores=[
+            Scores(name, test, found, seed, trained_on.get(name))
+            for name, found in (answers | predicted).items()
+        ],
         raw={} if gold is None else _raw_scores(inputs, *gold, answers),
         training=inputs.training.flat.name if inputs.training else None,
         folds=folds,
         input_notes=notes,
         input_warnings=warnings,
     )
+
+
+def _training_data(tagger: Tagger) -> str:
+    fields = tagger.file.fields
+    return str(fields.get("source") or f"{fields['words']:,} words that the model does not name")
 
 
 def _named(given: Any, taken: set[str]) -> dict[str, Any]:
@@ -184,6 +194,18 @@ def _raw_scores(
     return scores
 
 
+def _lacking_tags(inputs: Inputs, taggers: Mapping[str, Tagger], kinds: Sequence[str]) -> list[str]:
+    parties = [(name, Inventory.of_tagger(name, tagger)) for name, tagger in taggers.items()]
+    if inputs.training and kinds:
+        learners = f"{' or '.join(kinds)}, trained on {inputs.training.flat.name},"
+        parties.append((learners, inputs.training.inventory))
+    parties += [(name, opened.inventory) for name, opened in inputs.predictions.items()]
+    notes = (
+        lacking(inputs.test.inventory, x, inputs.agreement.tagset, name) for name, x in parties
+    )
+    return list(filter(None, notes))
+
+
 def _left_out_of_training(corpus: FlatCorpus) -> list[str]:
     sentences = np.count_nonzero(corpus.count_by_sentence(corpus.tag_ids == NO_TAG))
     note = f"Sentences left out of training because a word has no tag: {sentences:,}."
@@ -193,7 +215,8 @@ def _left_out_of_training(corpus: FlatCorpus) -> list[str]:
 def _overlap(test: FlatCorpus, training: FlatCorpus | None, folds: int) -> list[str]:
     share = share_repeated(test, training, folds)
     warning = (
-        f"{share:.0%} of the test corpus's words are in sentences that also stand in the "
-        "training corpus, so taggers trained on it score higher than they would on new text."
+        f"{share:.0%} of the test corpus's words are in sentences that also stand in "
+        f"{training.name if training else 'another fold'}, so taggers trained on that score higher "
+        "than they would on new text."
     )
     return [warning] if share >= _MUCH_OVERLAP else []

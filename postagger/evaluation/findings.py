@@ -16,6 +16,7 @@ from postagger.evaluation.raw import RawScores
 from postagger.evaluation.scores import Scores
 from postagger.evaluation.statistics import Interval
 
+SIGNIFICANCE = 0.05
 _FEW_SENTENCES = 100
 _SURELY_A_NEW_WORD = 1000  # in this many words of new text
 
@@ -29,6 +30,15 @@ class Comparison(NamedTuple):
     interval: Interval
     p_value: float
     p_holm: float  # adjusted for the number of comparisons in the report
+
+    @property
+    def better(self) -> str | None:
+        """The name of the more accurate of the two, or None if they are level."""
+        return None if not self.difference else self.second if self.difference > 0 else self.first
+
+    def swapped(self) -> "Comparison":
+        gain, interval = -self.difference, Interval(-self.interval.high, -self.interval.low)
+        return Comparison(self.second, self.first, gain, interval, self.p_value, self.p_holm)
 
 
 class Labelling(NamedTuple):
@@ -122,6 +132,34 @@ class Findings:
             tests.append((first.name, second.name, gain, interval, p_value))
         adjusted = statistics.holm([test[-1] for test in tests])
         return [Comparison(*test, p) for test, p in zip(tests, adjusted, strict=True)]
+
+    @property
+    def leads(self) -> list[Comparison]:
+        """The comparisons, turned so that no difference is negative, and ranked by accuracy."""
+        ranked = sorted(self.scores, key=lambda scores: -scores.word_accuracy)
+        tests = {
+            (turned.second, turned.first): turned
+            for test in self.comparisons
+            for turned in (test, test.swapped())
+        }
+        return [tests[ahead.name, behind.name] for ahead, behind in combinations(ranked, 2)]
+
+    @property
+    def verdict(self) -> str | None:
+        """Which of several taggers is best, by how much, and whether that could be chance."""
+        if not self.comparisons:
+            return None
+        runner_up, best, gain, _, _, p_value = self.leads[0]
+        accuracy = f"{self[best].word_accuracy:.2%} of words right"
+        if not gain:
+            return f"{best} and {runner_up} are level at the top, with {accuracy}."
+        words = round(gain * self.words)
+        lead = f"{100 * gain:.2f} points ({words:,} word{'s' * (words != 1)})"
+        chance = "is unlikely to be" if p_value < SIGNIFICANCE else "could be"
+        return (
+            f"{best} is best, with {accuracy}: it leads {runner_up} by {lead}, "
+            f"which {chance} chance (p = {p_value:.4f})."
+        )
 
     def below(self, least: float) -> dict[str, float]:
         """The taggers whose word accuracy, or from raw text tag F1, is under this fraction."""

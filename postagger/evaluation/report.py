@@ -12,7 +12,7 @@ from postagger.evaluation.findings import Findings
 _SCORE_FIELDS = (
     *("name", "word_accuracy", "word_interval", "sentence_accuracy", "sentence_interval"),
     *("groups", "macro_f1", "tags", "confusion", "calibration", "coverage", "learning_curve"),
-    *("training_seconds", "words_per_second"),
+    *("trained_on", "training_seconds", "words_per_second"),
 )
 
 
@@ -42,7 +42,8 @@ class Report(Findings):
                     | {"errors": scores.errors()}
                     for scores in self.scores
                 ],
-                "comparisons": self.comparisons,
+                "verdict": self.verdict,
+                "comparisons": [x._asdict() | {"better": x.better} for x in self.comparisons],
                 "raw": self.raw,
                 "shown": self.show(show),
             }
@@ -80,7 +81,7 @@ class Report(Findings):
         except MissingExtraError:
             return None  # the notebook shows the text instead
         look = 'title="Report" style="width:100%;height:44em;border:0"'
-        return f'<iframe {look} sandbox="allow-scripts" srcdoc="{page}"></iframe>'
+        return f'<iframe {look} sandbox="allow-scripts allow-downloads" srcdoc="{page}"></iframe>'
 
 
 def _plain(value: Any) -> Any:

@@ -55,6 +55,7 @@ class Scores:
     corpus: FlatCorpus
     answers: Answers
     seed: int
+    trained_on: str | None  # None for another tool's predictions
 
     def __repr__(self) -> str:
         return f"<Scores of {self.name}: {self.word_accuracy:.2%} of words>"

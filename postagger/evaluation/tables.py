@@ -1,21 +1,28 @@
-"""A report's figures as tables of text, for the terminal and the HTML page alike."""
+"""A report's figures as tables, for the terminal, the HTML page and its CSV files alike."""
 
+import unicodedata
 from collections import Counter
+from collections.abc import Sequence
+from decimal import Decimal
 from typing import NamedTuple
 
-from postagger.evaluation.findings import Findings
-from postagger.evaluation.scores import GroupScore, Scores, TagScore
+from postagger.evaluation.findings import SIGNIFICANCE, Findings
+from postagger.evaluation.scores import GroupScore, Scores
 from postagger.evaluation.statistics import COVERAGES, Interval
 
-DASH = "-"
-_GROUPS = ("known", "unknown", "ambiguous")
 _SHOWN_COVERAGES = (0.99, 0.95, 0.9, 0.8)
+
+# A Decimal keeps the places that it was rounded to. An interval is in fractions of 1.
+Cell = str | int | Decimal | Interval | None
 
 
 class ReportTable(NamedTuple):
     title: str
     header: list[str]
-    rows: list[list[str]]
+    rows: list[list[Cell]]
+
+    def holds_text(self, column: int) -> bool:
+        return all(isinstance(row[column], str) for row in self.rows)
 
 
 def printable(text: str) -> str:
@@ -25,29 +32,42 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
-def number(value: float | None, form: str) -> str:
-    return DASH if value is None else format(value, form)
+def display_width(text: str) -> int:
+    """In narrow letters, such as a terminal's cells."""
+    if text.isascii():
+        return len(text)
+    return sum(
+        1 + (unicodedata.east_asian_width(c) in "WF") for c in text if not unicodedata.combining(c)
+    )
 
 
-def percent(value: float | None, sign: str = "") -> str:
-    return DASH if value is None else f"{100 * value:{sign}.2f}"
+def rounded(value: float | None, places: int = 2) -> Decimal | None:
+    return None if value is None else Decimal(f"{value:z.{places}f}")
 
 
-def _interval(interval: Interval, sign: str = "") -> str:
-    return f"{percent(interval.low, sign)} to {percent(interval.high, sign)}"
+def percent(fraction: float | None) -> Decimal | None:
+    return rounded(fraction and 100 * fraction)
+
+
+def spelt(cell: Cell) -> str:
+    if isinstance(cell, Interval):
+        return f"{percent(cell.low)} to {percent(cell.high)}"
+    return "-" if cell is None else cell if isinstance(cell, str) else f"{cell:,}"
 
 
 def subject(report: Findings) -> str:
-    line = f"{report.sentences:,} sentences, {report.words:,} words, {report.tagset} tags"
-    if report.training:
-        return f"{line}; trained on {report.training}"
-    return f"{line}; {report.folds}-fold cross-validation" if report.folds else line
+    return f"{report.sentences:,} sentences, {report.words:,} words, {report.tagset} tags"
 
 
 def summary(report: Findings) -> list[ReportTable]:
-    """The tables that have a row for each tagger, or pair of them."""
-    makers = (_accuracy, _raw, _groups, _comparisons, _confidence, _speed)
+    """The tables that cover all the taggers."""
+    makers = (_training, _accuracy, _comparisons, _raw, _groups, _confidence, _speed, _learning)
     return [table for make in makers if (table := make(report)).rows]
+
+
+def _training(report: Findings) -> ReportTable:
+    rows: list[list[Cell]] = [[s.name, s.trained_on] for s in report.scores if s.trained_on]
+    return ReportTable("Training data", ["Tagger", "Trained on"], rows)
 
 
 def _accuracy(report: Findings) -> ReportTable:
@@ -56,28 +76,11 @@ def _accuracy(report: Findings) -> ReportTable:
         ["Tagger", "Words", "95% interval", "Sentences", "95% interval", "Macro F1"],
         [
             [
-                *(scores.name, percent(scores.word_accuracy), _interval(scores.word_interval)),
-                *(percent(scores.sentence_accuracy), _interval(scores.sentence_interval)),
-                percent(scores.macro_f1),
+                *(s.name, percent(s.word_accuracy), s.word_interval),
+                *(percent(s.sentence_accuracy), s.sentence_interval, percent(s.macro_f1)),
             ]
-            for scores in report.scores
+            for s in report.scores
         ],
-    )
-
-
-def _raw(report: Findings) -> ReportTable:
-    rows = [[name, *(percent(match.f1) for match in raw)] for name, raw in report.raw.items()]
-    return ReportTable("From raw text (%)", ["Tagger", "Word F1", "Sentence F1", "Tag F1"], rows)
-
-
-def _groups(report: Findings) -> ReportTable:
-    def cell(group: GroupScore) -> str:
-        return f"{percent(group.accuracy)} of {group.words:,}" if group.words else DASH
-
-    return ReportTable(
-        "Accuracy by what training showed of a word (% of words)",
-        ["Tagger", *map(str.title, _GROUPS)],
-        [[s.name, *(cell(s.groups[name]) for name in _GROUPS)] for s in report.scores if s.groups],
     )
 
 
@@ -87,12 +90,35 @@ def _comparisons(report: Findings) -> ReportTable:
         ["Taggers", "Difference", "95% interval", "p", "p (Holm)", "Significant at 5%"],
         [
             [
-                f"{test.second} over {test.first}",
-                *(percent(test.difference, "+"), _interval(test.interval, "+")),
-                *(f"{test.p_value:.4f}", f"{test.p_holm:.4f}"),
-                "yes" if test.p_holm < 0.05 else "no",
+                f"{test.second} {'over' if test.better else 'level with'} {test.first}",
+                *(percent(test.difference), test.interval),
+                *(rounded(test.p_value, 4), rounded(test.p_holm, 4)),
+                "yes" if test.p_holm < SIGNIFICANCE else "no",
             ]
-            for test in report.comparisons
+            for test in report.leads
+        ],
+    )
+
+
+def _raw(report: Findings) -> ReportTable:
+    return ReportTable(
+        "From raw text (%)",
+        ["Tagger", "Word F1", "Sentence F1", "Tag F1"],
+        [[name, *(percent(match.f1) for match in raw)] for name, raw in report.raw.items()],
+    )
+
+
+def _groups(report: Findings) -> ReportTable:
+    def cells(group: GroupScore) -> list[Cell]:
+        return [percent(group.accuracy), group.words]
+
+    return ReportTable(
+        "Accuracy by what training showed of a word (%)",
+        ["Tagger", "Known", "of words", "Unknown", "of words", "Ambiguous", "of words"],
+        [
+            [s.name, *(x for group in s.groups.values() for x in cells(group))]
+            for s in report.scores
+            if s.groups
         ],
     )
 
@@ -116,42 +142,52 @@ def _speed(report: Findings) -> ReportTable:
         "Speed",
         ["Tagger", "Training (s)", "Words a second"],
         [
-            [s.name, number(s.training_seconds, ",.2f"), number(s.words_per_second, ",.0f")]
+            [s.name, rounded(s.training_seconds), round(s.words_per_second)]
             for s in report.scores
             if s.words_per_second
         ],
     )
 
 
-def learning_curve(report: Findings) -> ReportTable:
+def _learning(report: Findings) -> ReportTable:
     trained = [scores for scores in report.scores if scores.learning_curve]
     return ReportTable(
         "Learning curve (% of words)",
         ["Training words", *(scores.name for scores in trained)],
         [
-            [f"{points[0].training_words:,}", *(percent(point.word_accuracy) for point in points)]
+            [points[0].training_words, *(percent(point.word_accuracy) for point in points)]
             for points in zip(*(scores.learning_curve for scores in trained), strict=True)
         ],
     )
 
 
 def each_tag(scores: Scores) -> ReportTable:
-    def cells(score: TagScore) -> list[str]:
-        return [f"{score.gold:,}", *map(percent, (score.precision, score.recall, score.f1))]
-
     return ReportTable(
         f"Each tag: {scores.name} (%)",
         ["Tag", "Words", "Precision", "Recall", "F1"],
-        [[tag, *cells(score)] for tag, score in scores.tags.items()],
+        [
+            [tag, score.gold, percent(score.precision), percent(score.recall), percent(score.f1)]
+            for tag, score in scores.tags.items()
+        ],
     )
 
 
-def confused_tags(scores: Scores, most: int) -> tuple[list[str], str]:
-    """Up to `most` tags, the most confused first, and words to say if that is not all."""
-    errors = Counter(dict.fromkeys(scores.tags, 0))
-    for gold, row in scores.confusion.items():
-        for predicted, count in row.items():
-            errors.update({gold: count, predicted: count} if gold != predicted else {})
+def confusion(scores: Scores) -> ReportTable:
+    """The whole matrix, with a row for each cell that has words."""
+    return ReportTable(
+        f"Confusion: {scores.name}",
+        ["Gold", "Predicted", "Words"],
+        [[gold, *cell] for gold, row in scores.confusion.items() for cell in row.items()],
+    )
+
+
+def confused_tags(taggers: Sequence[Scores], most: int) -> tuple[list[str], str]:
+    """Up to `most` tags, those that the taggers confuse most first, and words for a cut."""
+    errors = Counter({tag: 0 for scores in taggers for tag in scores.tags})
+    for scores in taggers:
+        for gold, row in scores.confusion.items():
+            for predicted, count in row.items():
+                errors.update({gold: count, predicted: count} if gold != predicted else {})
     chosen = [tag for tag, _ in errors.most_common(most)]
     cut = f", the {most} most confused of {len(errors):,} tags" if len(errors) > most else ""
     return chosen, cut

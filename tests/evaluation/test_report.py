@@ -84,6 +84,55 @@ def test_comparisons(hmm, sample):
     assert none == ("hmm", "hmm (2)", 0, (0, 0), 1, 1)
 
 
+@pytest.mark.parametrize("order", [("good", "bad", "fair"), ("bad", "fair", "good")])
+@pytest.mark.parametrize(("errors", "chance"), [(2, "could be"), (30, "is unlikely to be")])
+def test_the_better_tagger_comes_first(slash, order, errors, chance):
+    wrong = {"good": 0, "fair": errors, "bad": 50}
+    given = {x: slash(*["a/X"] * wrong[x], *["a/NOUN"] * (100 - wrong[x])) for x in order}
+    report = postagger.evaluate(None, slash(*["a/NOUN"] * 100), predictions=given)
+    assert report.verdict.startswith(
+        f"good is best, with 100.00% of words right: it leads fair by {errors}.00 points "
+        f"({errors} words), which {chance} chance"
+    )
+    rows = [line.split()[:4] for line in report.to_text().splitlines() if " over " in line]
+    assert [" ".join(row) for row in rows] == [
+        f"good over fair {errors}.00",
+        "good over bad 50.00",
+        f"fair over bad {50 - errors}.00",
+    ]
+    assert sorted(x["better"] for x in report.to_dict()["comparisons"]) == ["fair", "good", "good"]
+
+
+def test_level_taggers_have_no_winner(hmm, slash):
+    report = postagger.evaluate([hmm, hmm], slash("the/DET"))
+    assert report.verdict == "hmm and hmm (2) are level at the top, with 100.00% of words right."
+    assert report.comparisons[0].better is None
+
+
+def test_each_tagger_names_its_own_training_data(hmm, slash):
+    few = slash("the/DET cat/NOUN")
+    models = {"ready": hmm, "bare": postagger.train(few, "simple")}
+    gold = slash("the/DET cat/NOUN sat/VERB")
+    report = postagger.evaluate(models, gold, train=few, kinds=["hmm"], predictions={"x": gold})
+    assert [tagger["trained_on"] for tagger in report.to_dict()["taggers"]] == [
+        hmm.file.fields["source"],
+        "2 words that the model does not name",
+        "the training corpus",
+        None,
+    ]
+    assert "trained on" not in report.to_text().splitlines()[0]
+    assert "that hmm, trained on the training corpus, never gives" in report.notes[-1]
+    assert postagger.evaluate(hmm, gold, train=few).notes == []
+
+
+def test_a_long_name_leaves_the_numbers_on_the_screen(hmm, slash):
+    name = "folder/" * 11
+    lines = postagger.evaluate({name: hmm}, slash("the/DET")).to_text(width=80).splitlines()
+    row = lines.index("Accuracy (%)") + 2
+    assert (lines[row].strip(), lines[row + 1].split()[0]) == (name, "100.00")
+    assert len(lines[row + 1]) <= 80
+
+
 def test_confidence_is_the_taggers_own(hmm, sample):
     sentences = list(postagger.read_corpus(sample))[:20]
     claimed = [
