@@ -5,6 +5,7 @@
 Every tenth sentence is the test set, which the fit never sees, not even to decide when to stop.
 All models learn from the same sentences with the same vocabulary. Perplexity is for each token.
 The HMM and the bigrams also pay for ending each sentence, which the unigrams are spared.
+All pay the same for spelling out the rare words.
 """
 
 import argparse
@@ -28,6 +29,7 @@ from nltk.lm.preprocessing import pad_both_ends, padded_everygram_pipeline
 from postagger import textmodel
 from postagger.kernels.spans import from_utf8
 from postagger.textmodel.fitting import split
+from postagger.textmodel.words import UNKNOWN, CodedText
 from postagger.tokenize import tokenize
 
 DISCOUNTS = 0.1, 0.75  # NLTK's default, and the usual, much better one
@@ -67,20 +69,25 @@ def perplexities(book, sizes):
     reader = textmodel.fit(fitted_text, states=1, iterations=1)  # also compiles the kernels
     training = as_lists(split(reader.sentences(fitted_text))[0])
     test = as_lists(reader.sentences(test_text))
-    unigram = unigram_perplexity(training, test)
+    coded = CodedText.of(test_text, "en", "text")
+    log_spellings = reader.vocabulary.log_spellings(coded.keys, coded.forms)
+    spelling = math.exp(-log_spellings / len(coded.forms))
+    unigram = unigram_perplexity(training, test) * spelling
+    rare = np.mean(reader.sentences(test_text).values == UNKNOWN)
 
     def row(name, perplexity, *rest):
         return name, f"{perplexity:.1f}", f"{perplexity / unigram:.3f}", *(rest or ("", ""))
 
     yield row("Unigrams", unigram)
     for discount in DISCOUNTS:
-        perplexity = kneser_ney_perplexity(training, test, discount)
+        perplexity = kneser_ney_perplexity(training, test, discount) * spelling
         yield row(f"Kneser-Ney bigrams (nltk.lm), discount {discount}", perplexity)
     for states in sizes:
         began = time.perf_counter()
         model = textmodel.fit(fitted_text, states)
         costs = len(model.training.perplexities), f"{time.perf_counter() - began:.1f}"
         yield row(f"HMM, {states} states", model.perplexity(test_text), *costs)
+    print(f"\n{rare:.1%} of the test tokens are rare. Spelling them is a factor of {spelling:.2f}.")
 
 
 def command(name, *arguments):
@@ -114,7 +121,7 @@ def interfaces(folder, sizes):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--states", type=int, nargs="*", default=[12, 75, 256])
-    parser.add_argument("--megabytes", type=float, nargs="*", default=[1, 10, 100])
+    parser.add_argument("--megabytes", type=float, nargs="*", default=[1, 10])
     options = parser.parse_args()
     book = (DATA / "text" / "frankenstein.txt").read_text("utf-8")
     header = "Model", "Test perplexity", "Over unigrams", "Iterations", "Seconds"

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from typing import Any
 
 import click
 
@@ -35,6 +36,14 @@ def command() -> None:
 @command.command()
 @click.argument("book")
 @click.option("-o", "--output", required=True, metavar="MODEL", help="Where to save the model.")
+@click.option(
+    "--from",
+    "source_format",
+    type=click.Choice(["text", "lines"]),
+    default="text",
+    show_default=True,
+    help="Prose, or lines such as verse or a list. The model writes what it learnt from.",
+)
 @click.option("--states", type=int, default=75, show_default=True, help="Hidden states.")
 @click.option("--iterations", type=int, default=200, show_default=True, help="At most this many.")
 @click.option("--max-words", type=int, metavar="N", help="Learn from the first N words only.")
@@ -42,17 +51,7 @@ def command() -> None:
 @options.language
 @options.encoding
 @options.seed
-def fit(
-    book: str,
-    output: str,
-    states: int,
-    iterations: int,
-    max_words: int | None,
-    plot: str | None,
-    language: str | None,
-    encoding: str,
-    seed: int,
-) -> None:
+def fit(book: str, output: str, plot: str | None, language: str | None, **given: Any) -> None:
     """Learn from a text file by Baum-Welch, until held-out perplexity stops improving.
 
     \b
@@ -66,16 +65,7 @@ def fit(
     check_output(output, book)
     if plot:
         check_plot(plot, book)
-    model = fit_file(
-        book,
-        states,
-        iterations,
-        max_words=max_words,
-        language=language or "en",
-        encoding=encoding,
-        seed=seed,
-        progress=True,
-    )
+    model = fit_file(book, language=language or "en", progress=True, **given)
     model.save(output)
     click.echo("\n".join(model.training.summary()))
     if plot:
@@ -107,15 +97,7 @@ def generate(model: str, words: int, temperature: float, seed: int | None) -> No
 @click.option("--top", type=int, metavar="N", help="List the N likeliest next words instead.")
 @_temperature
 @_seed
-def continue_(
-    model: str,
-    prompt: str | None,
-    words: int,
-    viterbi: bool,
-    top: int | None,
-    temperature: float,
-    seed: int | None,
-) -> None:
+def continue_(model: str, prompt: str | None, top: int | None, viterbi: bool, **given: Any) -> None:
     """Go on from a prompt. With none, take prompts from standard input, one a line.
 
     \b
@@ -127,11 +109,7 @@ def continue_(
     loaded = TextModel.load(model)
     for each in _prompts() if prompt is None else [prompt.encode(errors="replace").decode()]:
         if top is None:
-            click.echo(
-                loaded.continue_text(
-                    each, words, viterbi=viterbi, temperature=temperature, seed=seed
-                )
-            )
+            click.echo(loaded.continue_text(each, viterbi=viterbi, **given))
         else:
             for word, probability in loaded.next_words(each, top, viterbi=viterbi):
                 click.echo(f"{word}\t{probability:.4g}")
@@ -139,7 +117,9 @@ def continue_(
 
 def _prompts() -> Iterator[str]:
     if not sys.stdin.isatty():
-        yield from (line.decode(errors="replace") for line in sys.stdin.buffer if line.strip())
+        yield from filter(
+            None, (line.decode(errors="replace").rstrip() for line in sys.stdin.buffer)
+        )
         return
     click.echo("Type the start of a text. An empty line ends.", err=True)
     while True:

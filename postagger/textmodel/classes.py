@@ -29,13 +29,15 @@ def word_classes(
     # Row 2w lists the words after w, and row 2w + 1 those before it.
     rows = np.concatenate([2 * left, 2 * right + 1])
     order = rows.argsort(kind="stable")
-    neighbours = np.concatenate([right, left])[order], np.tile(times, 2)[order]
+    neighbours, times = np.concatenate([right, left])[order], np.tile(times, 2)[order]
     row_starts = starts_of(np.bincount(rows, minlength=2 * size))
     numbers = np.arange(len(stream) + 1.0)
     entropies = numbers * np.log(numbers.clip(1))
     sizes, around, gains = table.sum(axis=1), np.zeros((2, count + 1), np.int64), np.empty(count)
     for _ in range(_PASSES):
-        if not _exchange(row_starts, *neighbours, entropies, classes, table, sizes, around, gains):
+        if not _exchange(
+            row_starts, neighbours, times, entropies, classes, table, sizes, around, gains
+        ):
             break
     return classes[:-1]
 

@@ -21,7 +21,7 @@ _FOLDS = 4  # ten are no better
 
 
 @dataclass
-class Folds:
+class FoldCounts:
     """Each fold's sentences and expected counts."""
 
     smoother: WordSmoother
@@ -31,7 +31,7 @@ class Folds:
     log_likelihood: float = -np.inf
 
     @classmethod
-    def of(cls, model: HMM, sentences: Sequences, smoother: WordSmoother) -> "Folds":
+    def of(cls, model: HMM, sentences: Sequences, smoother: WordSmoother) -> "FoldCounts":
         parts = [
             Data.of(model.emissions, every(_FOLDS, sentences, first))
             for first in range(min(_FOLDS, len(sentences.starts) - 1))
@@ -59,7 +59,7 @@ class Folds:
                 gained, self.moves[fold], self.words[fold] = _counts(model, sentences)
                 self.log_likelihood += gained
 
-    def split(self, state: int, random: np.random.Generator) -> "Folds":
+    def split(self, state: int, random: np.random.Generator) -> "FoldCounts":
         """With one more state, which takes a random share of each of this one's words."""
         order, halves = [*range(self.states), state, self.states], [state, self.states]
         moves, words = self.moves[:, order][:, :, order], self.words[:, order[:-1]]
@@ -74,15 +74,15 @@ class Folds:
         moves = self.moves.sum(axis=0, keepdims=True)
 
         def loss(pair: tuple[int, int]) -> float:
-            counts = _merged(_merged(moves, *pair, axis=1), *pair, axis=2)[0] + 1e-9
+            counts = _merged_moves(moves, pair)[0] + 1e-9
             sizes = counts.sum(axis=1)
             return float(2 * sizes @ log_of(sizes) - (counts * log_of(counts)).sum())
 
         return sorted(combinations(range(self.states), 2), key=loss)
 
-    def merged(self, kept: int, gone: int) -> "Folds":
-        moves = _merged(_merged(self.moves, kept, gone, axis=1), kept, gone, axis=2)
-        return replace(self, moves=moves, words=_merged(self.words, kept, gone, axis=1))
+    def merged(self, pair: tuple[int, int]) -> "FoldCounts":
+        moves, words = _merged_moves(self.moves, pair), _merged(self.words, pair, axis=1)
+        return replace(self, moves=moves, words=words)
 
 
 def every(step: int, sentences: Sequences, first: int = 0) -> Sequences:
@@ -109,8 +109,12 @@ def _counts(model: HMM, sentences: Data) -> tuple[float, Floats, Floats32]:
     return counts.objective, moves, counts.emissions[:-1].T.astype(np.float32, order="C")
 
 
-def _merged(counts: Array, kept: int, gone: int, axis: int) -> Array:
-    """`kept` is the lower number."""
+def _merged_moves(moves: Floats, pair: tuple[int, int]) -> Floats:
+    return _merged(_merged(moves, pair, axis=1), pair, axis=2)
+
+
+def _merged(counts: Array, pair: tuple[int, int], axis: int) -> Array:
+    kept, gone = pair  # the lower number first
     merged = np.delete(counts, gone, axis)
     merged.swapaxes(0, axis)[kept] += counts.swapaxes(0, axis)[gone]
     return merged

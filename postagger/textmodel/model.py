@@ -16,11 +16,12 @@ from postagger.hmm.checks import require_count
 from postagger.hmm.distributions import cumulative
 from postagger.kernels.arrays import Floats, Ids
 from postagger.lattice.dense import Lattice, best_paths
-from postagger.textmodel.words import UNKNOWN, CodedText, Vocabulary
-from postagger.textmodel.writing import Writer
+from postagger.textmodel.words import UNKNOWN, CodedText, KnownWords
+from postagger.textmodel.writing import ProseWriter
 
 KIND = "text"
 MOST_WORDS_GENERATED = 10_000_000
+_FIELDS_OF_FORMAT_1 = {"source_format": "text", "capitals": True, "charges_spelling": False}
 _LONGEST_RUN_OF_MARKS = 6  # at a low temperature the chain may circle among marks for ever
 
 
@@ -53,9 +54,12 @@ class TextModel:
     """Each sentence is a sequence of `hmm`, whose symbols are the words of `vocabulary`."""
 
     hmm: HMM
-    vocabulary: Vocabulary
+    vocabulary: KnownWords
     language: str
     training: Training
+    source_format: str = "text"  # as "lines", each line is a sentence, in reading and in writing
+    capitals: bool = True  # does a sentence begin with one?
+    charges_spelling: bool = True  # False from a file of format 1, whose perplexities did not
 
     def generate(
         self, words: int = 50, *, temperature: float = 1.0, seed: int | None = None
@@ -80,8 +84,9 @@ class TextModel:
         if not 0 < temperature < math.inf:
             raise InputError(f"temperature is {temperature}, but must be above 0.")
         keys, spellings = self._last_sentence(prompt)
-        writer, random = Writer(self.vocabulary), np.random.default_rng(seed)
+        writer = ProseWriter(self.vocabulary, self.source_format == "lines", self.capitals)
         writer.follow(prompt.rstrip(), keys, spellings)
+        random = np.random.default_rng(seed)
         # A state is chosen given that it emits a known word. The last state is a sentence's edge.
         known, edge = np.append(self._known.sum(axis=1), 1), self.hmm.states
         moves = np.vstack([self._moves, self._state_after(keys, viterbi) @ self._moves]) * known
@@ -120,16 +125,18 @@ class TextModel:
         ]
 
     def perplexity(self, text: str) -> float:
-        """For each token, with the cost of ending each sentence. Unknown words count as one."""
-        sentences = self.sentences(text)
-        if not len(sentences.values):
+        """For each token, with the cost of ending each sentence and of spelling each rare word."""
+        read = CodedText.of(text, self.language, self.source_format)
+        if not len(read.forms):
             raise InputError("The text has no words to score.")
-        return perplexity(self.hmm, sentences)
+        log_likelihood = self.hmm.log_likelihood_many(read.sentences(self.vocabulary)).sum()
+        if self.charges_spelling:
+            log_likelihood += self.vocabulary.log_spellings(read.keys, read.forms)
+        return perplexity(log_likelihood, len(read.forms))
 
     def sentences(self, text: str) -> Sequences:
         """A text as the word ids that `hmm` takes."""
-        read = CodedText.of(text, self.language)
-        return Sequences(self.vocabulary.ids(read.keys)[read.forms], read.starts)
+        return CodedText.of(text, self.language, self.source_format).sentences(self.vocabulary)
 
     def commonest_words(self, count: int = 8) -> list[list[str]]:
         """For each state."""
@@ -140,6 +147,9 @@ class TextModel:
         fields = {
             "language": self.language,
             "training": self.training._asdict(),
+            "source_format": self.source_format,
+            "capitals": self.capitals,
+            "charges_spelling": self.charges_spelling,
             "keys": self.vocabulary.keys,
             "spellings": self.vocabulary.spellings,
         }
@@ -153,10 +163,18 @@ class TextModel:
     def from_file(cls, file: ModelFile) -> "TextModel":
         file.require_kind(KIND, wanted="a text model, from `postagger text fit`,")
         with file.checking():
-            fields, hmm = file.fields, HMM.from_file(file)
+            fields, hmm = {**_FIELDS_OF_FORMAT_1, **file.fields}, HMM.from_file(file)
             keys, spellings = (list(map(str, fields[name])) for name in ("keys", "spellings"))
-            vocabulary = Vocabulary(keys, spellings, file.array("touches", bool, len(keys), 2))
-            model = cls(hmm, vocabulary, str(fields["language"]), Training(**fields["training"]))
+            vocabulary = KnownWords(keys, spellings, file.array("touches", bool, len(keys), 2))
+            model = cls(
+                hmm,
+                vocabulary,
+                str(fields["language"]),
+                Training(**fields["training"]),
+                "lines" if fields["source_format"] == "lines" else "text",
+                bool(fields["capitals"]),
+                bool(fields["charges_spelling"]),
+            )
             sizes = {len(spellings), model._known.shape[1]}
             smooth = hmm.moves.all() and model._known[:, 1:].all()
             if sizes != {len(keys)} or hmm.end is None or not smooth:
@@ -187,7 +205,9 @@ class TextModel:
         return last[1]
 
     def _last_sentence(self, prompt: str) -> tuple[list[str], list[str]]:
-        text = CodedText.of(prompt, self.language)
+        if self.source_format == "lines":
+            prompt = prompt.rpartition("\n")[2]
+        text = CodedText.of(prompt, self.language, self.source_format)
         forms = text.forms[text.starts[max(len(text.starts) - 2, 0)] :].tolist()
         return [text.keys[form] for form in forms], [text.spellings[form] for form in forms]
 
@@ -208,8 +228,9 @@ class TextModel:
         return weights
 
 
-def perplexity(hmm: HMM, sentences: Sequences) -> float:
-    return math.exp(-hmm.log_likelihood_many(sentences).sum() / len(sentences.values))
+def perplexity(log_likelihood: float, tokens: int) -> float:
+    with np.errstate(over="ignore"):  # one endless word can cost more than a float holds
+        return float(np.exp(-log_likelihood / tokens))
 
 
 def _tempered(weights: Floats, temperature: float) -> Floats:
@@ -221,7 +242,10 @@ def describe(file: ModelFile) -> list[str]:
     """The lines of `postagger info`."""
     model = TextModel.from_file(file)
     with file.checking():
-        training = [f"Learnt from {model.training.tokens:,} tokens", *model.training.summary()]
+        source = f"Learnt from {model.training.tokens:,} tokens of {model.source_format}"
+        training = [source, *model.training.summary()]
+    if not model.charges_spelling:
+        training.append("Its perplexities count all rare words as one. Fit it again to mend that")
     return [
         f"A text model with {model.hmm.states:,} states and {len(model.vocabulary) - 1:,} words",
         *training,

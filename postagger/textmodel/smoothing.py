@@ -3,7 +3,7 @@
 import numpy as np
 
 from postagger.kernels.arrays import Array, Floats, Floats32, Indices
-from postagger.textmodel.words import UNKNOWN, Vocabulary
+from postagger.textmodel.words import UNKNOWN, KnownWords
 
 # Chosen on held-out sentences of a novel, with 12 and 75 states.
 _MOST_FREED, _HALF_FREED_AT = 1.5, 2.0  # a count c gives up 1.5 c / (c + 2)
@@ -16,7 +16,7 @@ _TRACE = 1e-9  # keeps every probability above zero
 class WordSmoother:
     """Estimates how often each word occurs, and apart from that, which states it occurs in."""
 
-    def __init__(self, vocabulary: Vocabulary, frequencies: Indices) -> None:
+    def __init__(self, vocabulary: KnownWords, frequencies: Indices) -> None:
         # As Good-Turing has it, new text has fewer of the words that we know: the count of those
         # seen twice passes to the unknown word.
         discount = min(2 * np.mean(frequencies[1:] == 2), 1)

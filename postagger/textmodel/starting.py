@@ -7,7 +7,7 @@ import numpy as np
 from postagger.basics.progress import progress_bar
 from postagger.hmm import HMM, Sequences
 from postagger.textmodel.classes import word_classes
-from postagger.textmodel.folds import Folds, every, model_of
+from postagger.textmodel.folds import FoldCounts, every, model_of
 from postagger.textmodel.smoothing import WordSmoother, rows
 
 _TOKENS_CLUSTERED, _TOKENS_SEARCHED = 1_000_000, 200_000
@@ -20,7 +20,7 @@ _SPARE_STATES = 3
 _MERGE_ODDS = 0.6, 0.25, 0.15  # of the cheapest, the next and the third
 
 
-def starting_model(
+def clustered_model(
     sentences: Sequences,
     smoother: WordSmoother,
     words: int,
@@ -41,7 +41,7 @@ def starting_model(
         for number in range(trials):
             if best is None or 3 * number < trials:
                 model = _from_classes(sample, words, states + _SPARE_STATES, random)
-                trial = Folds.of(model, sample, smoother)
+                trial = FoldCounts.of(model, sample, smoother)
             else:
                 trial = best
                 for _ in range(_SPARE_STATES):
@@ -49,7 +49,7 @@ def starting_model(
             trial.iterate(10)
             while trial.states > states:
                 choice = random.choice(len(_MERGE_ODDS), p=_MERGE_ODDS)
-                trial = trial.merged(*trial.cheapest_merges()[choice])
+                trial = trial.merged(trial.cheapest_merges()[choice])
                 trial.iterate(3)
             trial.iterate(6)
             if best is None or trial.log_likelihood > best.log_likelihood:

@@ -7,11 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from postagger.formats.source import READ_SIZE, cut_into_pieces
+from postagger.hmm import Sequences
 from postagger.kernels.arrays import Array, Ids, Indices, grown, starts_of
 from postagger.kernels.numbering import Numbering
 from postagger.kernels.spans import Spans
 from postagger.text.text import Text
 from postagger.text.typography import normalise
+from postagger.textmodel.rare_words import SpellingModel
 from postagger.tokenize.tokenizer import borrowed_tokenizer, is_english
 
 UNKNOWN = 0  # the word that stands for all rare ones; its key is empty, as no token's is
@@ -27,7 +29,7 @@ def is_word(key: str) -> bool:
     return not key or any(map(str.isalnum, key))
 
 
-class Vocabulary:
+class KnownWords:
     """For each word: its key, its usual spelling, and whether it touches its neighbours."""
 
     def __init__(self, keys: list[str], spellings: list[str], touches: Array) -> None:
@@ -48,10 +50,35 @@ class Vocabulary:
     def ids(self, keys: Iterable[str]) -> Ids:
         return np.array([self._ids.get(key, UNKNOWN) for key in keys], np.int32)
 
+    def log_spellings(self, keys: list[str], tokens: Ids) -> float:
+        """log P(the rare ones among these tokens are the words they are | that they are rare)."""
+        counts = np.bincount(tokens, minlength=len(keys)) * (self.ids(keys) == UNKNOWN)
+        rare = counts.nonzero()[0]
+        return float(counts[rare] @ self._spelling.log_probabilities([keys[each] for each in rare]))
+
+    @cached_property
+    def _spelling(self) -> SpellingModel:
+        return SpellingModel(self.keys[1:])
+
+
+class Utf8Stream(NamedTuple):
+    name: str  # for messages
+    parts: Iterable[bytes]
+
+    @classmethod
+    def of(cls, text: "str | Utf8Stream") -> "Utf8Stream":
+        if isinstance(text, Utf8Stream):
+            return text
+        if not isinstance(text, str):
+            raise TypeError(f"Expected the text as a string, got {type(text).__name__}.")
+        parts = (text[first : first + READ_SIZE] for first in range(0, len(text), READ_SIZE))
+        return cls("The text", (part.encode(errors="replace") for part in parts))
+
 
 class CodedText(NamedTuple):
     """Sentences of forms. A form is a spelling, and for a quotation mark also its direction."""
 
+    name: str
     forms: Ids  # (tokens,) into keys, spellings and tallies
     starts: Indices  # (sentences + 1,)
     keys: list[str]  # what the model sees: lower case, and plain typography
@@ -59,27 +86,18 @@ class CodedText(NamedTuple):
     tallies: Indices  # (forms, 4)
 
     @classmethod
-    def of(cls, text: str, language: str, max_words: int | None = None) -> "CodedText":
-        if not isinstance(text, str):
-            raise TypeError(f"Expected the text as a string, got {type(text).__name__}.")
-        parts = (
-            text[first : first + READ_SIZE].encode(errors="replace")
-            for first in range(0, len(text), READ_SIZE)
-        )
-        return cls.read(parts, "The text", language, max_words)
-
-    @classmethod
-    def read(
-        cls, utf8: Iterable[bytes], name: str, language: str, max_words: int | None
+    def of(
+        cls, text: str | Utf8Stream, language: str, mode: str, max_words: int | None = None
     ) -> "CodedText":
         """In pieces, so that only the forms of a long text are held."""
-        reader = _Reader(joins_clitics=is_english(language))
+        name, utf8 = Utf8Stream.of(text)
+        reader = _FormReader(joins_clitics=is_english(language))
         forms, lengths = [np.empty(0, np.int32)], [np.empty(0, np.int64)]
         with borrowed_tokenizer(language) as tokenizer:
             pieces = cut_into_pieces(
-                utf8, name, lambda held: tokenizer.cut_point(np.frombuffer(held, np.uint8), "text")
+                utf8, name, lambda held: tokenizer.cut_point(np.frombuffer(held, np.uint8), mode)
             )
-            batches = (tokenizer.split(piece.data) for piece in pieces)
+            batches = (tokenizer.split(piece.data, mode) for piece in pieces)
             for batch_forms, starts in reader.read(batches, max_words):
                 forms.append(batch_forms)
                 lengths.append(np.diff(np.unique(starts)).astype(np.int64))
@@ -90,9 +108,19 @@ class CodedText(NamedTuple):
         ]
         spellings = [each for each in reader.numbering.spans().strings() for _ in range(2)]
         starts = starts_of(np.concatenate(lengths))
-        return cls(np.concatenate(forms), starts, keys, spellings, reader.tallies[: len(keys)])
+        return cls(
+            name, np.concatenate(forms), starts, keys, spellings, reader.tallies[: len(keys)]
+        )
 
-    def vocabulary(self, held_out: Ids) -> Vocabulary:
+    def sentences(self, vocabulary: KnownWords) -> Sequences:
+        return Sequences(vocabulary.ids(self.keys)[self.forms], self.starts)
+
+    def starts_with_capitals(self) -> bool:
+        """Do more of the sentences begin in upper case than in lower?"""
+        cases = [spelling[:1].isupper() - spelling[:1].islower() for spelling in self.spellings]
+        return bool((self.tallies[:, _SEEN] - self.tallies[:, _INSIDE]) @ np.array(cases) >= 0)
+
+    def vocabulary(self, held_out: Ids, capitals: bool) -> KnownWords:
         """The words that occur twice or more outside the held-out forms, commonest first."""
         counts = self.tallies[:, _SEEN] - np.bincount(held_out, minlength=len(self.keys))
         forms_of: dict[str, list[int]] = {}
@@ -105,16 +133,16 @@ class CodedText(NamedTuple):
         spellings, touches = [""], np.zeros((len(keys) + 1, 2), bool)
         for word, key in enumerate(keys, 1):
             tallies = self.tallies[forms_of[key]]
-            usual = int(tallies[:, _INSIDE].argmax())
+            usual = int(tallies[:, _INSIDE if capitals else _SEEN].argmax())
             spelling = self.spellings[forms_of[key][usual]]
-            only_first = not tallies[usual, _INSIDE] and spelling.istitle()
+            only_first = capitals and not tallies[usual, _INSIDE] and spelling.istitle()
             spellings.append(spelling.lower() if only_first else spelling)
             seen, _, before, after = tallies.sum(axis=0)
             touches[word] = 2 * before > seen, 2 * after > seen
-        return Vocabulary(["", *keys], spellings, touches)
+        return KnownWords(["", *keys], spellings, touches)
 
 
-class _Reader:
+class _FormReader:
     """Numbers spellings. Spelling i has the forms 2i and, as an opening quotation mark, 2i + 1."""
 
     def __init__(self, joins_clitics: bool) -> None:

@@ -1,17 +1,20 @@
 """Words and marks as prose: spaces, capitals, paired quotation marks, and no stray punctuation."""
 
-from postagger.textmodel.words import UNKNOWN, Vocabulary, is_word
+from postagger.textmodel.words import UNKNOWN, KnownWords, is_word
 
 _STOPS = {".", "!", "?", "...", "。", "！", "？", "।", "؟"}
 _CLOSER_OF = {"“": "”", "‘": "’", "(": ")", "[": "]", "{": "}", "«": "»"}
 _SPELLING_IF_STRAIGHT = {'"', "'"}
 
 
-class Writer:
-    """Takes words one by one, and leaves out any mark that would be out of place."""
+class ProseWriter:
+    """Takes words one by one, and leaves out any mark that would be out of place.
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self._vocabulary = vocabulary
+    With `lines`, a line break ends each sentence, and it may begin or end with any mark.
+    """
+
+    def __init__(self, vocabulary: KnownWords, lines: bool, capitals: bool) -> None:
+        self._vocabulary, self._lines, self._capitals = vocabulary, lines, capitals
         stops = (key for key in vocabulary.keys if key in _STOPS - {"!", "?", "..."})
         self._full_stop = next(stops, ".")
         self._pieces: list[str] = []
@@ -56,28 +59,38 @@ class Writer:
                 self._write_word(word)
             elif not self._waiting:
                 self._waiting.append(word)
+        elif self._lines and not (self._last or self._waiting or self._vocabulary.touches[word, 0]):
+            self._waiting.append(word)  # such as a list's bullet
 
     def end_sentence(self) -> None:
-        self._waiting = []
-        if self._last != "word" and self._last not in {*_STOPS, *_CLOSER_OF.values()}:
-            return  # nothing is written yet, or a prompt's comma or opening mark needs a word
-        if not self._stopped:
+        waiting, self._waiting = self._waiting, []
+        if not self._last or self._last in _CLOSER_OF:
+            return  # nothing is written yet, or a prompt's opening mark needs a word
+        if self._lines:
+            if waiting and self._vocabulary.keys[waiting[0]] not in _CLOSER_OF:
+                self._write_word(waiting[0])
+        elif self._last not in {"word", *_STOPS, *_CLOSER_OF.values()}:
+            return  # so does its comma
+        elif not self._stopped:
             self._write(self._full_stop, self._full_stop, touches=True)
         while self._open:
             self._close()
-        self._last = ""
+        self._last, self._stopped = "", True
 
     def _close(self) -> None:
         self._write(*self._open[-1], touches=True)
 
     def _write_word(self, word: int) -> None:
         key, spelling = self._vocabulary.keys[word], self._vocabulary.spellings[word]
-        if self._stopped:
+        if self._stopped and self._capitals:
             spelling = spelling[:1].upper() + spelling[1:]
         self._write(key, spelling, bool(self._vocabulary.touches[word, 0]), word)
 
     def _write(self, key: str, spelling: str, touches: bool, word: int = UNKNOWN) -> None:
-        self._pieces.append(spelling if touches or self._touching else f" {spelling}")
+        gap = "" if touches or self._touching else " "
+        if self._lines and not self._last and self._pieces[-1]:
+            gap = "\n"
+        self._pieces.append(gap + spelling)
         self._note(key, spelling, word)
 
     def _note(self, key: str, spelling: str, word: int) -> None:

@@ -1,4 +1,5 @@
 import re
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +14,10 @@ from postagger.cli import text as text_cli
 from postagger.cli.main import cli
 from postagger.formats import source
 from postagger.textmodel.classes import word_classes
-from postagger.textmodel.folds import Folds
+from postagger.textmodel.folds import FoldCounts
+from postagger.textmodel.rare_words import SpellingModel
 from postagger.textmodel.smoothing import WordSmoother
-from postagger.textmodel.words import Vocabulary
+from postagger.textmodel.words import KnownWords
 
 NOUNS, VERBS = ["dog", "cat", "fox", "owl"], ["saw", "chased", "heard"]
 FORMS = [
@@ -69,9 +71,9 @@ def test_fitting_stops_at_the_best_held_out_perplexity(model, book):
     assert min(training.perplexities) < 0.25 * training.unigram_perplexity
     assert min(training.perplexities) > 0.999 * min(training.perplexities[:-5])
     sentences = model.sentences(book)
-    held = np.split(sentences.values, sentences.starts[1:-1])[9::10]
-    expected = np.exp(-sum(map(model.hmm.log_likelihood, held)) / sum(map(len, held)))
-    assert min(training.perplexities) == pytest.approx(expected)
+    assert len(sentences.starts) - 1 == 400
+    held = "\n\n".join(book.split("\n\n")[9::10])
+    assert min(training.perplexities) == pytest.approx(model.perplexity(held))
     assert not textmodel.fit(book, 24, iterations=2).training.converged
 
 
@@ -140,7 +142,7 @@ def test_a_file_read_in_pieces_gives_the_same_model(book, tmp_path, monkeypatch)
 
 def test_a_rare_word_is_placed_by_its_ending():
     keys = ["", *(f"{stem}{ending}" for ending in ("ly", "ing") for stem in ("aa", "bb", "cc"))]
-    vocabulary = Vocabulary(keys, keys, np.zeros((7, 2), bool))
+    vocabulary = KnownWords(keys, keys, np.zeros((7, 2), bool))
     smoother = WordSmoother(vocabulary, np.array([1, 9, 9, 9, 9, 9, 9]))
     counts = np.array([[1, 9, 9, 0, 0, 0, 0], [1, 0, 0, 0, 9, 9, 0]], np.float32)
     emitted = smoother.probabilities(counts, smoother.guess(counts))
@@ -151,9 +153,9 @@ def test_a_rare_word_is_placed_by_its_ending():
 def test_merging_undoes_a_split(model, book):
     sentences = model.sentences(book)
     smoother = WordSmoother(model.vocabulary, np.bincount(sentences.values))
-    folds = Folds.of(model.hmm, sentences, smoother)
+    folds = FoldCounts.of(model.hmm, sentences, smoother)
     assert folds.words.sum() == pytest.approx(len(sentences.values))
-    again = folds.split(3, np.random.default_rng(0)).merged(3, folds.states)
+    again = folds.split(3, np.random.default_rng(0)).merged((3, folds.states))
     assert_allclose(again.moves, folds.moves)
     assert_allclose(again.words, folds.words, atol=1e-4)
 
@@ -208,13 +210,72 @@ def test_faults_get_one_line(run, arguments, message):
     assert message in result.stderr
 
 
-@pytest.mark.parametrize("text", ["", "word " * 50, "! ? . , ; " * 50])
-def test_a_text_with_nothing_to_learn_is_refused(text):
-    with pytest.raises(InputError, match="too short"):
-        textmodel.fit(text, states=2)
+@pytest.mark.parametrize(
+    ("text", "source_format", "message"),
+    [
+        ("", "text", "too short"),
+        ("One two. Three four.", "text", "too short"),
+        ("milk and bread\n" * 50, "text", "150 tokens are one sentence.*--from lines"),
+        ("milk and bread. " * 50, "lines", "only one line"),
+        ("! ? . , ;\n\n" * 50, "text", "no word occurs twice"),
+        ("".join(f"name{n}\n" for n in range(50)), "lines", "no word occurs twice"),
+        ("a b", "conllu", "must be 'text' or 'lines'"),
+    ],
+    ids=range(7),
+)
+def test_a_text_with_nothing_to_learn_is_refused_with_the_cause(text, source_format, message):
+    with pytest.raises(InputError, match=message):
+        textmodel.fit(text, states=2, source_format=source_format)
+
+
+@pytest.mark.parametrize(
+    ("form", "pattern"),
+    [
+        ("a {} {} the {}", "a N V the N"),
+        ("A {} {} the {},", "A N V the N,"),
+        ("- Mary’s {} {} the {}. Good", r"- Mary’s N V the N\. Good"),
+    ],
+)
+def test_a_model_of_lines_writes_lines_like_them(run, tmp_path, form, pattern):
+    pick = np.random.default_rng(0).choice
+    lines = [form.format(pick(NOUNS), pick(VERBS), pick(NOUNS)) for _ in range(200)]
+    (tmp_path / "list.txt").write_bytes("\r\n".join(lines).encode())
+    run("text", "fit", "list.txt", "--from", "lines", "--states", "40", "-o", "list.model")
+    saved = textmodel.TextModel.load("list.model")
+    written = saved.generate(100, temperature=0.5, seed=0)
+    pattern = pattern.replace("N", f"({'|'.join(NOUNS)})").replace("V", f"({'|'.join(VERBS)})")
+    assert word_count(written) == 100
+    assert len(written.split("\n")) == 100 // word_count(lines[0]) + ("Good" in form)
+    assert all(re.fullmatch(pattern, line) for line in written.split("\n")[:-1]), written
+    for prompt in (lines[0], lines[0] + "\n"):
+        continued = saved.continue_text(prompt, 20, temperature=0.5, seed=0).split("\n")
+        assert continued[0] == lines[0]
+        assert re.fullmatch(pattern, continued[1])
+    assert saved.perplexity("\n".join(lines[:5])) < 3
+
+
+def test_gibberish_is_more_perplexing_than_language(model):
+    plain, rare = (
+        model.perplexity("The owl saw the cat."),
+        model.perplexity("The owl saw the cats."),
+    )
+    assert (
+        plain < rare < model.perplexity("The owl saw the qzxv.") < model.perplexity("Zq xv kk j.")
+    )
+    assert model.perplexity("q" * 5000) == np.inf
+
+
+def test_the_spellings_of_unknown_words_sum_to_one():
+    known = ["a", "b", "ab", "ba", "aa", "abb", "bab", "aab"]
+    strings = ["".join(each) for size in range(13) for each in product("ab", repeat=size)]
+    unknown = [string for string in strings if string not in known]
+    total = np.exp(SpellingModel(known).log_probabilities(unknown)).sum()
+    assert 0.85 < total < 1  # the rest is on longer strings, and on other letters
 
 
 def test_a_model_file_of_format_1_still_opens():
     saved = textmodel.TextModel.load(Path(__file__).with_name("format-1.model"))
     assert word_count(saved.generate(12, seed=0)) == 12
     assert saved.next_words("", 1)[0][1] == pytest.approx(0.336480, abs=1e-6)
+    assert saved.perplexity("She said xyzzy.") == pytest.approx(8.095807)
+    assert saved.generate(12, seed=0) == "The the Ferry. It her was at late the the had it."
