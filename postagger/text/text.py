@@ -13,6 +13,7 @@ from postagger.kernels.arrays import Array, Bytes, Floats, Indices, rows_of, spl
 from postagger.kernels.column import Column
 from postagger.kernels.spans import Spans
 from postagger.text.frames import NamedColumns, as_frame
+from postagger.text.matches import Matches, search
 from postagger.text.offsets import character_offsets, characters_before
 from postagger.text.tagsets import UNTAGGED
 from postagger.text.tokens import ANALYSES, Token, as_tokens
@@ -192,6 +193,13 @@ class Text:
     def to_pandas(self) -> "DataFrame":
         """The token table. Its `document` is the position of the string or row, from 0."""
         return as_frame(self.table())
+
+    def search(self, pattern: str) -> Matches:
+        """The matches of a pattern such as `ADJ+ NOUN` or `[lemma="be"] ADV? [xpos="VBN"]`.
+
+        They stay inside a sentence, and are leftmost, longest and not overlapping.
+        """
+        return search(self, pattern)
 
     def by_document(self) -> list[list[list[Token]]]:
         """The sentences of each document."""

@@ -1,0 +1,1 @@
+"""Patterns over words and their columns, in the core of CQL."""

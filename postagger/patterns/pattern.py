@@ -1,0 +1,78 @@
+"""A pattern, ready to be sought in columns of words."""
+
+from collections.abc import Collection, Mapping
+
+import numpy as np
+
+from postagger.kernels.arrays import Indices
+from postagger.kernels.column import Column, combinations
+from postagger.kernels.spans import Spans
+from postagger.patterns.automaton import Flags, Scanner
+from postagger.patterns.conditions import Test, meets, tests_in
+from postagger.patterns.syntax import TAG_ATTRIBUTES, fault, nearest, parse
+
+Tags = Mapping[str, Collection[str]]  # for each column of tags, all that it could hold
+
+
+class Pattern:
+    """It never changes, so threads may share it."""
+
+    def __init__(self, source: str) -> None:
+        automaton = parse(source)
+        self._source, self._slots, self._scanner = source, automaton.slots, Scanner(automaton)
+        self._regexes = {test: test.compiled() for test in tests_in(self._slots)}
+        # Those that it names. A bare tag is sought in whichever columns of tags there are.
+        self.attributes = {test.attribute for test in self._regexes if test.attribute}
+
+    def find(
+        self, columns: Mapping[str, Column], sentence_starts: Indices, universal: Collection[str]
+    ) -> tuple[Indices, Indices]:
+        """Each match's first word and its end. A bare tag in `universal` is first of all a UPOS."""
+        read = {test: self._columns_of(test, columns, universal) for test in self._regexes}
+        if not read or not sentence_starts[-1]:
+            kinds = np.zeros(sentence_starts[-1], np.int32)
+            return self._scanner.scan(np.ones((1, len(self._slots)), bool), kinds, sentence_starts)
+        # Words that agree in every column that is read are of one kind, and are tested once.
+        kinds, examples = combinations([columns[name] for name in set().union(*read.values())])
+        passed: dict[Test, Flags] = {}
+        for test, regex in self._regexes.items():
+            tested = (columns[name].take(examples) for name in read[test])
+            passed[test] = np.any([test.passes(v, regex).take(ids) for v, ids in tested], axis=0)
+        met = {slot: meets(slot, passed, len(examples)) for slot in set(self._slots)}
+        fits = np.column_stack([met[slot] for slot in self._slots])
+        return self._scanner.scan(fits, kinds, sentence_starts)
+
+    def check_tags(self, tags: Tags) -> None:
+        """Refuse a tag that no word could have, which would give a zero that means nothing."""
+        for test, regex in self._regexes.items():
+            if test.attribute not in (None, *TAG_ATTRIBUTES):
+                continue
+            columns = [test.attribute] if test.attribute else list(tags)
+            known = sorted(set().union(*(tags.get(name, ()) for name in columns)))
+            spelled = str.lower if test.any_case else str
+            unknown = [name for name in test.names if spelled(name) not in map(spelled, known)]
+            if not test.names and not test.passes(Spans.of(known), regex).any():
+                unknown = [test.expression]
+            if unknown:
+                raise fault(self._source, test.place, _advice(test, unknown[0][:40], known, tags))
+
+    def _columns_of(
+        self, test: Test, columns: Collection[str], universal: Collection[str]
+    ) -> list[str]:
+        if test.attribute is None and test.names[0] in universal and "upos" in columns:
+            return ["upos"]  # some treebanks' XPOS has an ADJ or X of another meaning
+        wanted = [test.attribute] if test.attribute else TAG_ATTRIBUTES
+        if names := [name for name in wanted if name in columns]:
+            return names
+        cause = f"these words have no {test.attribute or 'tag'}. Use a model that gives one."
+        raise fault(self._source, test.place, cause)
+
+
+def _advice(test: Test, name: str, known: list[str], tags: Tags) -> str:
+    cause = f"there is no {test.attribute or 'tag'} {name!r}."
+    if other := next((column for column in tags if name in tags[column]), None):
+        return f'{cause} Did you mean [{other}="{name}"]?'
+    if not known:
+        return f"{cause} These words have no such tags: tag them first."
+    as_word = f' For a word, write "{name}".' if not test.attribute and not name.isupper() else ""
+    return f"{cause} Did you mean {nearest(name, known)}?{as_word}"

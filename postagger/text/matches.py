@@ -1,0 +1,199 @@
+"""What a search found: as tokens, as counts, and as a table with the words around each match."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import repeat
+from typing import TYPE_CHECKING, Any, Protocol
+
+import numpy as np
+
+from postagger.basics.collector import collector_paused
+from postagger.basics.errors import InputError
+from postagger.kernels.arrays import Array, Indices, split_rows, starts_of
+from postagger.kernels.column import Column
+from postagger.kernels.spans import SEPARATOR, Spans, to_utf8
+from postagger.text import tagsets
+from postagger.text.frames import NamedColumns, as_frame
+from postagger.text.tokens import ANALYSES, Token, as_tokens
+from postagger.text.widths import widths_before
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from postagger.patterns.pattern import Pattern
+
+CONTEXT = 40  # characters on each side
+_OF_ONE_WORD = {"word", "tag", "confidence", *ANALYSES}
+_STANDARD_TAGS = (tagsets.UPOS, tagsets.UNIVERSAL, tagsets.PENN)
+
+
+class Searchable(Protocol):
+    """The part of a `Text` that a search reads."""
+
+    words: Spans
+    sentence_starts: Indices
+    columns: Mapping[str, Column]
+
+    def table(self) -> NamedColumns: ...
+
+
+class Match(list[Token]):
+    """The tokens of one match. Its place is given as in the token table."""
+
+    document: int
+    sentence: int
+
+    @property
+    def text(self) -> str:
+        """The words, with a space between each two."""
+        return " ".join(token.text for token in self)
+
+    @property
+    def start(self) -> int:
+        return self[0].start
+
+    @property
+    def end(self) -> int:
+        return self[-1].end
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Matches(Sequence[Match]):
+    """The matches of a pattern in a text, in order."""
+
+    def __init__(self, text: Searchable, pattern: "Pattern") -> None:
+        self._text = text
+        columns = dict(text.columns)
+        if "word" in pattern.attributes:
+            columns["word"] = Column.of(text.words)
+        # (matches,) each, into the text's words
+        self.starts, self.ends = pattern.find(columns, text.sentence_starts, tagsets.UPOS)
+
+    def counts(self, by: str = "word") -> Counter[str]:
+        """How often each match occurs, commonest first. `by` may also be lemma, upos or xpos."""
+        values, ids = Column.of(self.phrases(by))
+        counts = Counter(dict(zip(values.strings(), np.bincount(ids).tolist(), strict=True)))
+        return Counter(dict(counts.most_common()))
+
+    def to_pandas(self, context: int = CONTEXT) -> "DataFrame":
+        """A row for each match, with as many whole words on each side as fit in `context`."""
+        return as_frame(self.table(context))
+
+    def phrases(self, attribute: str) -> Spans:
+        """Each match's words, lemmas or tags, with a space between each two."""
+        if attribute != "word" and attribute not in self._text.columns:
+            choices = ", ".join(("word", *self._text.columns))
+            raise InputError(f"These words have no {attribute!r}. Count by one of {choices}.")
+        rows, starts = self._rows
+        if attribute == "word":
+            spaced = _spaced(self._text.words.take(rows))
+        else:
+            spaced = _spaced(self._text.columns[attribute].take(rows).spans())
+        return _runs(spaced, starts[:-1], starts[1:])
+
+    def in_context(self, context: int) -> tuple[Spans, Spans, Spans]:
+        """The words before each match in its sentence, its own, and those after it."""
+        if context < 0:
+            raise InputError(f"The context is a number of characters, so it cannot be {context}.")
+        spaced, sentence_starts = _spaced(self._text.words), self._text.sentence_starts
+        before = widths_before(spaced.data, np.append(spaced.starts, len(spaced.data)))
+        next_sentences = sentence_starts.searchsorted(self.starts, "right")
+        firsts = before.searchsorted(before[self.starts] - context - 1)
+        lasts = before.searchsorted(before[self.ends] + context + 1, "right") - 1
+        return (
+            _runs(spaced, np.maximum(firsts, sentence_starts[next_sentences - 1]), self.starts),
+            _runs(spaced, self.starts, self.ends),
+            _runs(spaced, self.ends, np.minimum(lasts, sentence_starts[next_sentences])),
+        )
+
+    def table(self, context: int = CONTEXT) -> NamedColumns:
+        own = np.arange(len(self), dtype=np.int32)
+        phrases = dict(zip(("left", "match", "right"), self.in_context(context), strict=True))
+        table: dict[str, Column | Array] = {}
+        for name, cells in self._token_table.items():
+            if name in phrases:
+                raise InputError(f"The table of matches has its own column {name!r}. Rename yours.")
+            if name == "word":
+                table |= {side: Column(words, own) for side, words in phrases.items()}
+            elif name not in _OF_ONE_WORD:
+                table[name] = cells.take(self.ends - 1 if name == "end" else self.starts)
+            elif name not in ("confidence", "feats"):
+                table[name] = Column(self.phrases(name), own)
+        return table
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __iter__(self) -> Iterator[Match]:
+        return iter(self._matches)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._matches[index]
+
+    def __repr__(self) -> str:
+        return f"<Matches: {len(self):,}>"
+
+    @cached_property
+    def _token_table(self) -> Any:
+        return self._text.table()
+
+    @cached_property
+    def _rows(self) -> tuple[Indices, Indices]:
+        """The words of all the matches, and where each match starts among them."""
+        lengths = self.ends - self.starts
+        starts = starts_of(lengths)
+        return np.arange(starts[-1]) + (self.starts - starts[:-1]).repeat(lengths), starts
+
+    @cached_property
+    def _matches(self) -> list[Match]:
+        (rows, starts), table = self._rows, self._token_table
+        columns = {name: column.take(rows) for name, column in self._text.columns.items()}
+        tags = columns["tag"].strings() if "tag" in columns else repeat(tagsets.UNTAGGED)
+        words = self._text.words.take(rows).strings()
+        places = (table[name][self.starts].tolist() for name in ("document", "sentence"))
+        with collector_paused():
+            tokens = as_tokens(words, table["start"][rows], table["end"][rows], tags, columns)
+            matches = list(map(Match, split_rows(tokens, starts)))
+            for match, document, sentence in zip(matches, *places, strict=True):
+                match.document, match.sentence = document, sentence
+        return matches
+
+
+def search(text: Searchable, source: str) -> Matches:
+    from postagger.patterns.pattern import Pattern  # only a search needs its libraries
+
+    pattern = Pattern(source)
+    matches = Matches(text, pattern)
+    pattern.check_tags(possible_tags(listed_tags(text)))
+    return matches
+
+
+def listed_tags(text: Searchable) -> dict[str, set[str]]:
+    """A model's columns list every tag that it has; a corpus's, those in this part of it."""
+    names = (name for name in ("upos", "xpos", "tag") if name in text.columns)
+    return {name: set(text.columns[name].names()) for name in names}
+
+
+def possible_tags(listed: Mapping[str, set[str]]) -> dict[str, set[str]]:
+    """The listed tags, and the others of any standard tagset that they are from."""
+    possible = {}
+    for name, tags in listed.items():
+        standards = _STANDARD_TAGS[name == "xpos" :]
+        fitting = (tagset for tagset in standards if tags - {tagsets.UNTAGGED} <= tagset)
+        possible[name] = tags.union(tagsets.UPOS if name == "upos" else next(fitting, ()))
+    return possible
+
+
+def _spaced(strings: Spans) -> Spans:
+    """The strings in a buffer of their own, each followed by a space."""
+    starts = starts_of(strings.ends - strings.starts + 1)
+    return Spans(to_utf8(strings.joined().replace(SEPARATOR, " ") + " "), starts[:-1], starts[1:])
+
+
+def _runs(spaced: Spans, firsts: Indices, lasts: Indices) -> Spans:
+    """The `_spaced` strings from each first up to each last, without the final space."""
+    bounds = np.append(0, spaced.ends)
+    return Spans(spaced.data, bounds[firsts], np.maximum(bounds[lasts] - 1, bounds[firsts]))
