@@ -45,9 +45,8 @@ def _look_up(keys: Indices, adding: bool, known: Indices, slots: Ids, places: Id
     for key in range(len(keys)):
         prefetch(slots, places[unsigned(min(key + 2 * _AHEAD, len(keys) - 1))])
         if len(known):
-            prefetch(
-                known, max(slots[unsigned(places[unsigned(min(key + _AHEAD, len(keys) - 1))])], 0)
-            )
+            coming_slot = places[unsigned(min(key + _AHEAD, len(keys) - 1))]
+            prefetch(known, max(slots[unsigned(coming_slot)], 0))
         slot = places[key]
         place = slots[unsigned(slot)]
         while place != ABSENT and known[unsigned(place)] != keys[key]:

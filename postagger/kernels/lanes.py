@@ -5,16 +5,22 @@ as the work. This is portable LLVM, which uses whatever registers the processor 
 
 `+`, `-`, `*`, `/`, `min` and `max` take two lanes, or lanes and a number, and give the wider of
 their types. A plain `int` or `float` counts as int8 or float32. `/` is for floats only.
+
+A `count` of lanes is a constant, or a `Pack`. The second lets the caller of a kernel choose it.
 """
 
 import operator
 from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Any
 
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
+
+Pack = tuple[int, ...]  # an item for each lane: numba compiles for each length of tuple
+REGISTER_BYTES = 32  # numba aligns the arrays that it makes to this, which numpy does not
 
 _BY_WIDTH = (types.int8, types.int16, types.int32, types.float32, types.float64)
 intrinsic: Callable[..., Callable[..., Any]] = extending.intrinsic
@@ -24,6 +30,8 @@ _INT16, _INT32 = ir.IntType(16), ir.IntType(32)
 class _Lanes(types.Type):  # type: ignore[misc]
     def __init__(self, dtype: Any, count: int) -> None:
         self.dtype, self.count = dtype, count
+        # LLVM keeps only powers of 2 in registers. It drops the work on registers that are spare.
+        self.room = 1 << (count - 1).bit_length()
         super().__init__(f"Lanes({dtype}, {count})")
 
 
@@ -31,16 +39,17 @@ class _Lanes(types.Type):  # type: ignore[misc]
 class _Model(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, lanes: _Lanes) -> None:
         item = manager.lookup(lanes.dtype).get_value_type()
-        super().__init__(manager, lanes, ir.VectorType(item, lanes.count))
+        super().__init__(manager, lanes, ir.VectorType(item, lanes.room))
 
 
 @intrinsic(prefer_literal=True)
 def load(typing: Any, array: Any, index: Any, count: Any) -> Any:
-    """Items of a C-ordered array from `array[index]` on. `count` is a constant power of 2."""
-    lanes = _Lanes(array.dtype, count.literal_value)
+    """Items of a C-ordered array from `array[index]` on."""
+    lanes = _lanes_of(array, count)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, signature, values, lanes), align=1)
+        first = _address(context, builder, signature, values, lanes.count)
+        return _joined(builder, _read(builder, first, lanes.count), lanes.room)
 
     return lanes(array, index, count), emit
 
@@ -48,13 +57,71 @@ def load(typing: Any, array: Any, index: Any, count: Any) -> Any:
 @intrinsic
 def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
     """Write lanes from `array[index]` on. Into integers, floats are rounded and must fit."""
-    stored = _Lanes(array.dtype, lanes.count)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        items = _converted(context, builder, values[2], lanes, stored)
-        builder.store(items, _address(context, builder, signature, values, stored), align=1)
+        items = _converted(context, builder, values[2], lanes, _Lanes(array.dtype, lanes.count))
+        first = _address(context, builder, signature, values, lanes.count)
+        _write(builder, first, items, lanes.count)
 
     return types.void(array, index, lanes), emit
+
+
+@intrinsic(prefer_literal=True)
+def load_clipped(typing: Any, array: Any, index: Any, count: Any) -> Any:
+    """`load`, where the row may end within the last register. Past its end are zeros."""
+    lanes = _lanes_of(array, count)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        first, whole, left = _clipping(context, builder, signature, values, lanes)
+        count = lanes.count - whole
+        places = ir.VectorType(_INT32, count)(list(range(count)))
+        inside = builder.icmp_signed("<", places, _repeated(builder, left, places.type))
+        nothing = ir.VectorType(first.type.pointee, count)(None)
+        last = builder.bitcast(builder.gep(first, [_INT32(whole)]), nothing.type.as_pointer())
+        name = f"llvm.masked.load.{_suffix(nothing)}"
+        items = _call(builder, name, nothing.type, last, _INT32(1), inside, nothing)
+        before = _read(builder, first, whole) if whole else []
+        return _joined(builder, [*before, items], lanes.room)
+
+    return lanes(array, index, count), emit
+
+
+@intrinsic
+def store_clipped(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
+    """`store` of the array's own type, where the row may end within the last register."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        first, whole, left = _clipping(context, builder, signature, values, lanes)
+        if whole:
+            _write(builder, first, values[2], whole)
+        last, count = builder.gep(first, [_INT32(whole)]), lanes.count - whole
+        items = _part(builder, values[2], whole, count)
+        with builder.if_else(builder.icmp_signed(">=", left, _INT32(count))) as (fitting, clipped):
+            with fitting:
+                _write(builder, last, items, count)
+            with clipped, ExitStack() as nested:  # AMD's masked store is slower than these branches
+                for place in map(_INT32, range(count - 1)):
+                    nested.enter_context(builder.if_then(builder.icmp_signed("<", place, left)))
+                    builder.store(builder.extract_element(items, place), builder.gep(last, [place]))
+
+    return types.void(array, index, _Lanes(array.dtype, lanes.count)), emit
+
+
+@intrinsic
+def width_of(typing: Any, array: Any, pack: Any) -> Any:
+    """The length of rows that are padded to whole packs.
+
+    A pack of any size but one register's must be the whole row, so then this is a constant.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        width = _row_length(context, builder, array, values[0])
+        if pack.count == _in_register(array.dtype):
+            return width
+        builder.assume(builder.icmp_signed("==", width, width.type(pack.count)))
+        return width.type(pack.count)
+
+    return types.intp(array, pack), emit
 
 
 @intrinsic
@@ -62,7 +129,7 @@ def prefetch(typing: Any, array: Any, index: Any) -> Any:
     """Start to bring `array[index]` into the processor's cache."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        address = _address(context, builder, signature, values, _Lanes(array.dtype, 1))
+        address = _address(context, builder, signature, values, 1)
         to_read_and_keep_as_data = _INT32(0), _INT32(3), _INT32(1)
         byte = builder.bitcast(address, cgutils.voidptr_t)
         _call(builder, "llvm.prefetch.p0", ir.VoidType(), byte, *to_read_and_keep_as_data)
@@ -72,27 +139,55 @@ def prefetch(typing: Any, array: Any, index: Any) -> Any:
 
 @intrinsic(prefer_literal=True)
 def zeros(typing: Any, dtype: Any, count: Any) -> Any:
-    lanes = _Lanes(dtype.dtype, count.literal_value)
+    lanes = _lanes_of(dtype, count)
     return lanes(dtype, count), lambda context, *_: context.get_value_type(lanes)(None)
 
 
 @intrinsic
 def root(typing: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _call(builder, f"llvm.sqrt.{_suffix(lanes)}", values[0].type, values[0])
+        return _call(builder, f"llvm.sqrt.{_suffix(values[0])}", values[0].type, values[0])
 
     return lanes(lanes), emit
 
 
 @intrinsic
 def total(typing: Any, lanes: Any) -> Any:
-    """The sum of lanes of integers."""
+    """The sum of the lanes, in any order."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        name = f"llvm.vector.reduce.add.{_suffix(lanes)}"
-        return _call(builder, name, values[0].type.element, values[0])
+        items = _part(builder, values[0], 0, lanes.count)
+        number, suffix = items.type.element, _suffix(items)
+        if not _is_float(lanes):
+            return _call(builder, f"llvm.vector.reduce.add.{suffix}", number, items)
+        summed = _call(builder, f"llvm.vector.reduce.fadd.{suffix}", number, number(-0.0), items)
+        summed.fastmath.update(["reassoc", "nsz"])
+        return summed
 
     return lanes.dtype(lanes), emit
+
+
+@intrinsic
+def zero_unless(typing: Any, lanes: Any, tests: Any) -> Any:
+    """Of floats: the lanes where the tests are positive, and zero elsewhere."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        zero = values[0].type(None)
+        return builder.select(builder.fcmp_ordered(">", values[1], zero), values[0], zero)
+
+    return lanes(lanes, lanes), emit
+
+
+@intrinsic
+def any_positive(typing: Any, lanes: Any) -> Any:
+    """Of floats."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        positive = builder.fcmp_ordered(">", values[0], values[0].type(None))
+        bits = builder.bitcast(_part(builder, positive, 0, lanes.count), ir.IntType(lanes.count))
+        return builder.icmp_unsigned("!=", bits, bits.type(0))
+
+    return types.boolean(lanes), emit
 
 
 @intrinsic(prefer_literal=True)
@@ -113,7 +208,7 @@ def high_product(typing: Any, lanes: Any, other: Any) -> Any:
     """The product over 65,536, of floats or of int16, which are rounded down."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        vector, wide = values[0].type, ir.VectorType(_INT32, lanes.count)
+        vector, wide = values[0].type, ir.VectorType(_INT32, lanes.room)
         if _is_float(lanes):
             return builder.fmul(builder.fmul(*values), vector(0.5**16))
         product = builder.mul(*(builder.sext(value, wide) for value in values))
@@ -130,7 +225,7 @@ def pair_products(typing: Any, lanes: Any, other: Any) -> Any:
     """
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        count = 2 * lanes.count
+        count = 2 * lanes.room
         halves, wide = ir.VectorType(_INT16, count), ir.VectorType(_INT32, count)
         factors = values[0], _converted(context, builder, values[1], other, lanes)
         products = builder.mul(*(builder.sext(builder.bitcast(x, halves), wide) for x in factors))
@@ -140,29 +235,93 @@ def pair_products(typing: Any, lanes: Any, other: Any) -> Any:
     return lanes(lanes, other), emit
 
 
-def _address(context: Any, builder: Any, signature: Any, values: Any, lanes: _Lanes) -> Any:
-    """Of lanes at `array[index]`, which are the first two arguments."""
-    array_type, index_type = signature.args[:2]
+def _lanes_of(typed: Any, count: Any) -> _Lanes:
+    is_pack = isinstance(count, types.BaseTuple)
+    return _Lanes(typed.dtype, len(count) if is_pack else count.literal_value)
+
+
+def _in_register(dtype: Any) -> int:
+    return int(8 * REGISTER_BYTES // dtype.bitwidth)
+
+
+def _index(context: Any, builder: Any, kind: Any, index: Any) -> list[Any]:
+    given = [(index, kind)]
+    if isinstance(kind, types.BaseTuple):
+        given = list(zip(cgutils.unpack_tuple(builder, index), kind, strict=True))
+    return [context.cast(builder, value, kind, types.intp) for value, kind in given]
+
+
+def _row_length(context: Any, builder: Any, kind: Any, array: Any) -> Any:
+    shape = context.make_array(kind)(context, builder, array).shape
+    return builder.extract_value(shape, kind.ndim - 1)
+
+
+def _address(context: Any, builder: Any, signature: Any, values: Any, count: int) -> Any:
+    """Of `count` items at `array[index]`, which are the first two arguments."""
+    array_type, index = signature.args[0], _index(context, builder, signature.args[1], values[1])
     array = context.make_array(array_type)(context, builder, values[0])
-    given = [(values[1], index_type)]
-    if isinstance(index_type, types.BaseTuple):
-        given = list(zip(cgutils.unpack_tuple(builder, values[1]), index_type, strict=True))
-    index = [context.cast(builder, value, kind, types.intp) for value, kind in given]
     if context.enable_boundscheck:
-        last = [*index[:-1], builder.add(index[-1], cgutils.intp_t(lanes.count - 1))]
+        last = [*index[:-1], builder.add(index[-1], cgutils.intp_t(count - 1))]
         for place in (index, last):
             cgutils.get_item_pointer(context, builder, array_type, array, place, boundscheck=True)
-    item = cgutils.get_item_pointer(context, builder, array_type, array, index)
-    return builder.bitcast(item, context.get_value_type(lanes).as_pointer())
+    return cgutils.get_item_pointer(context, builder, array_type, array, index)
+
+
+def _clipping(context: Any, builder: Any, signature: Any, values: Any, lanes: _Lanes) -> Any:
+    """The first item's address, the lanes before the last register, and the items after those."""
+    whole = max(lanes.count - _in_register(lanes.dtype), 0)
+    column = _index(context, builder, signature.args[1], values[1])[-1]
+    left = builder.sub(_row_length(context, builder, signature.args[0], values[0]), column)
+    first = _address(context, builder, signature, values, whole + 1)
+    return first, whole, builder.sub(builder.trunc(left, _INT32), _INT32(whole))
+
+
+def _pieces(builder: Any, first: Any, count: int) -> list[Any]:
+    """Addresses of equal vectors that cover the items. LLVM would cut 12 into 8 and 4: slower."""
+    size = count & -count
+    vectors = builder.bitcast(first, ir.VectorType(first.type.pointee, size).as_pointer())
+    return [builder.gep(vectors, [_INT32(piece)]) for piece in range(count // size)]
+
+
+def _read(builder: Any, first: Any, count: int) -> list[Any]:
+    return [builder.load(address, align=1) for address in _pieces(builder, first, count)]
+
+
+def _write(builder: Any, first: Any, items: Any, count: int) -> None:
+    for piece, address in enumerate(_pieces(builder, first, count)):
+        size = address.type.pointee.count
+        builder.store(_part(builder, items, piece * size, size), address, align=1)
+
+
+def _joined(builder: Any, pieces: list[Any], room: int) -> Any:
+    """The pieces one after another, and then zeros."""
+    items, filled = _part(builder, pieces[0], 0, room), pieces[0].type.count
+    for piece in pieces[1:]:
+        places = ir.VectorType(_INT32, room)([*range(filled), *range(room, 2 * room - filled)])
+        items = builder.shuffle_vector(items, _part(builder, piece, 0, room), places)
+        filled += piece.type.count
+    return items
+
+
+def _part(builder: Any, items: Any, first: int, count: int) -> Any:
+    """`count` lanes from `first` on, with zeros past the vector's end."""
+    size = items.type.count
+    if (first, count) == (0, size):
+        return items
+    places = [min(place, size) for place in range(first, first + count)]
+    return builder.shuffle_vector(items, items.type(None), ir.VectorType(_INT32, count)(places))
+
+
+def _repeated(builder: Any, number: Any, vector: Any) -> Any:
+    first = builder.insert_element(vector(None), number, _INT32(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INT32, vector.count)(None))
 
 
 def _converted(context: Any, builder: Any, value: Any, given: Any, wanted: _Lanes) -> Any:
     """Lanes in another type, or a number in every lane."""
     vector = context.get_value_type(wanted)
     if not isinstance(given, _Lanes):
-        number = context.cast(builder, value, given, wanted.dtype)
-        first = builder.insert_element(vector(None), number, _INT32(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(_INT32, wanted.count)(None))
+        return _repeated(builder, context.cast(builder, value, given, wanted.dtype), vector)
     if given == wanted:
         return value
     widening = wanted.dtype.bitwidth > given.dtype.bitwidth
@@ -171,15 +330,15 @@ def _converted(context: Any, builder: Any, value: Any, given: Any, wanted: _Lane
         return (floats if _is_float(given) else integers)[widening](value, vector)
     if _is_float(wanted):
         return builder.sitofp(value, vector)
-    return builder.fptosi(_call(builder, f"llvm.rint.{_suffix(given)}", value.type, value), vector)
+    return builder.fptosi(_call(builder, f"llvm.rint.{_suffix(value)}", value.type, value), vector)
 
 
 def _is_float(lanes: _Lanes) -> bool:
     return isinstance(lanes.dtype, types.Float)
 
 
-def _suffix(lanes: _Lanes) -> str:
-    return f"v{lanes.count}{'f' if _is_float(lanes) else 'i'}{lanes.dtype.bitwidth}"
+def _suffix(items: Any) -> str:
+    return f"v{items.type.count}{items.type.element.intrinsic_name}"
 
 
 def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:

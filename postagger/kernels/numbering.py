@@ -42,9 +42,7 @@ class Numbering:
         ids = np.empty(len(strings.starts), np.int32)
         done = 0
         while True:
-            done, self._count = _look_up(
-                *strings, done, True, self._slots, self._data, self._starts, self._count, ids
-            )
+            done, self._count = self._look_up(strings, done, True, ids)
             if done == len(ids):
                 return ids
             self._make_room(int(strings.ends[done] - strings.starts[done]))
@@ -52,13 +50,19 @@ class Numbering:
     def find(self, strings: Spans) -> Ids:
         """The id of each string, or ABSENT. It changes nothing, so threads may share it."""
         ids = np.empty(len(strings.starts), np.int32)
-        _look_up(*strings, 0, False, self._slots, self._data, self._starts, self._count, ids)
+        self._look_up(strings, 0, False, ids)
         return ids
 
     def spans(self, first: int = 0) -> Spans:
         """The strings numbered `first` and up."""
         starts = self._starts[first : self._count + 1]
         return Spans(self._data, starts[:-1], starts[1:])
+
+    def _look_up(self, strings: Spans, first: int, adding: bool, ids: Ids) -> tuple[int, int]:
+        (data, starts, ends), slots = strings, self._slots
+        return _look_up(
+            data, starts, ends, first, adding, slots, self._data, self._starts, self._count, ids
+        )
 
     def _make_room(self, length: int) -> None:
         self._data = grown(self._data, max(self.size_in_bytes + length, 1 << 12))
@@ -99,16 +103,13 @@ def _look_up(
     for block in range(first, len(starts), _AHEAD):
         last = min(block + _AHEAD, len(starts))
         for string in range(block, last):
-            start, length = (
-                starts[unsigned(string)],
-                ends[unsigned(string)] - starts[unsigned(string)],
-            )
+            start = starts[unsigned(string)]
+            length = ends[unsigned(string)] - start
             head = tail = 0
             if start + 16 <= len(data):
-                head = _eight_bytes(data, start) & _LOW_BYTES[unsigned(min(length, 8))]
-                tail = (
-                    _eight_bytes(data, start + 8) & _LOW_BYTES[unsigned(min(max(length - 8, 0), 7))]
-                )
+                in_head, in_tail = min(length, 8), min(max(length - 8, 0), 7)
+                head = _eight_bytes(data, start) & _LOW_BYTES[unsigned(in_head)]
+                tail = _eight_bytes(data, start + 8) & _LOW_BYTES[unsigned(in_tail)]
             else:
                 for offset in range(min(length, 8)):
                     head |= signed(data[start + offset]) << 8 * offset
@@ -126,10 +127,8 @@ def _look_up(
             prefetch(slots, (slot, _ID))
 
         for string in range(block, last):
-            start, length = (
-                starts[unsigned(string)],
-                ends[unsigned(string)] - starts[unsigned(string)],
-            )
+            start = starts[unsigned(string)]
+            length = ends[unsigned(string)] - start
             row = unsigned(string - block)
             head, tail, slot = coming[row, 0], coming[row, 1], coming[row, 2]
             found = slots[unsigned(slot), _ID]

@@ -49,3 +49,24 @@ def test_bounds_checks_see_the_last_lane():
     copy(np.zeros(10), 2)
     with pytest.raises(IndexError):
         copy(np.zeros(10), 3)
+
+
+@pytest.mark.parametrize("count, width", [(2, 1), (12, 9), (12, 12), (4, 7)])
+def test_a_pack_is_clipped_at_the_end_of_its_row(count, width):
+    @numba.njit(boundscheck=True)
+    def work(rows, pack, out):
+        sums, any_negative = lanes.zeros(rows.dtype, pack), False
+        for column in range(0, rows.shape[1], len(pack)):
+            some = lanes.load_clipped(rows, (1, column), pack)
+            lanes.store_clipped(out, (1, column), lanes.zero_unless(some + 1, some - 2))
+            sums += some + 1
+            any_negative |= lanes.any_positive(0 - some)
+        return lanes.total(sums), any_negative
+
+    rows, out = np.full((3, width), -5.0), np.full((3, width), 9.0)
+    rows[1] = np.arange(1, width + 1)
+    padded = width + -width % count
+    assert work(rows, (0,) * count, out) == (rows[1].sum() + padded, False)
+    assert (out[1] == np.where(rows[1] > 2, rows[1] + 1, 0)).all() and (out[[0, 2]] == 9).all()
+    rows[1, -1] = -1
+    assert work(rows, (0,) * count, out)[1]

@@ -13,7 +13,7 @@ from postagger.kernels.arrays import Array, Floats, Indices
 from postagger.lattice.dense import scaled
 from postagger.lattice.dense.lattice import Chain, Lattice, Scaled, Scores, floor_of, log_of
 from postagger.lattice.dense.logspace import LogPasses
-from postagger.lattice.dense.packs import pack_for
+from postagger.lattice.dense.products import pack_for
 
 
 class Expectations(NamedTuple):

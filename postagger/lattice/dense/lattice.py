@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from postagger.kernels.arrays import Array, Floats, Ids, Indices
 from postagger.kernels.jit import kernel
 from postagger.lattice.dense.gaps import Moves
-from postagger.lattice.dense.packs import width_for
+from postagger.lattice.dense.products import width_for
 
 
 def floor_of(dtype: DTypeLike) -> float:

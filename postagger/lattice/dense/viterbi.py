@@ -11,16 +11,9 @@ import numpy as np
 
 from postagger.kernels.arrays import Array, Floats, Ids, Indices
 from postagger.kernels.jit import kernel, unsigned
+from postagger.kernels.lanes import Pack, load, load_clipped, store, width_of
 from postagger.lattice.dense.lattice import Lattice
-from postagger.lattice.dense.packs import (
-    Pack,
-    load,
-    load_unpadded,
-    pack_for,
-    store,
-    vector_times_matrix,
-    width_of,
-)
+from postagger.lattice.dense.products import pack_for, vector_times_matrix
 
 _BLOCK_STEPS = 1024
 _UNDECIDED = -1
@@ -109,14 +102,14 @@ def _viterbi(
                 row, kind = unsigned(rows[step]), kinds[step] if len(kinds) else 0
                 if step == first:
                     for j in range(0, width, len(pack)):
-                        store(best, (now, j), pack, load_unpadded(log_start, (0, j), pack))
+                        store(best, (now, j), load_clipped(log_start, (0, j), pack))
                 else:
                     vector_times_matrix(
                         best, now - 1, log_moves, kind, best, now, states, now, pack, True
                     )
                 for j in range(0, width, len(pack)):
-                    score = load_unpadded(scores, (row, j), pack)
-                    store(best, (now, j), pack, load(best, (now, j), pack) + score)
+                    score = load_clipped(scores, (row, j), pack)
+                    store(best, (now, j), load(best, (now, j), pack) + score)
                 if abs(best[now, 0]) > _DRIFT:
                     top = -np.inf
                     for j in range(states):
