@@ -2,6 +2,11 @@ import os
 import subprocess
 import sys
 
+import numba
+import pytest
+
+from postagger.kernels.jit import kernel
+
 KERNELS = """
 import sys
 import numpy as np
@@ -40,3 +45,40 @@ def test_a_kernel_is_compiled_again_when_one_that_it_imports_changes(tmp_path):
     for value in (1, 22):
         (tmp_path / "lender.py").write_text(f"{head}@kernel\ndef lent(): return {value}")
         assert int(subprocess.check_output([sys.executable, tmp_path / "caller.py"])) == value
+
+
+def double(number):
+    return 2 * number
+
+
+@pytest.fixture
+def is_loaded(tmp_path, monkeypatch):
+    """Calls a fresh kernel, as a new process would, and tells whether it came from the cache."""
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+
+    def call():
+        compiled = kernel(double)
+        assert compiled(21) == 42
+        return bool(compiled.stats.cache_hits)
+
+    return call
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: b"", lambda data: data[:-99], lambda data: data[:999] + bytes(99) + data[1098:]],
+    ids=["empty", "cut off", "zeros inside"],
+)
+def test_a_damaged_cache_is_a_miss_and_is_mended(tmp_path, is_loaded, damage):
+    assert [is_loaded(), is_loaded()] == [False, True]
+    for file in tmp_path.rglob("*.nb?"):
+        file.write_bytes(damage(file.read_bytes()))
+    assert [is_loaded(), is_loaded()] == [False, True]
+
+
+def test_a_cache_that_cannot_be_read_or_written_is_skipped(tmp_path, is_loaded):
+    is_loaded()
+    for file in list(tmp_path.rglob("*.nb?")):
+        file.unlink()
+        file.mkdir()  # stops root too, as a mode would not
+    assert [is_loaded(), is_loaded()] == [False, False]
