@@ -38,7 +38,7 @@ def fresh_rate(tagger, work, sentences, repeats=3):
     work(tagger, sentences[:50])  # so that no compiling is timed
     rates = []
     for _ in range(repeats):
-        tokenizer._idle.clear()
+        tokenizer._lender.cache_clear()
         fresh = postagger.Tagger.from_bytes(tagger.to_bytes(), tagger.tagset)
         rates.append(rate(partial(work, fresh), sentences))
     return max(rates)

@@ -1,9 +1,11 @@
 """From words to labels and probabilities: the arrays beneath `Tagger`."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from postagger.basics.lending import Lender
 from postagger.decoding.model import Model
 from postagger.decoding.pins import Lexicon, Pins
 from postagger.decoding.word_cache import WordCache, capacity, pinned_lattice
@@ -30,7 +32,7 @@ class Decoder:
     def __init__(self, model: Model, lexicon: Lexicon) -> None:
         self.model, self.lexicon = model, lexicon
         self._words_at_once = min(_WORDS_AT_ONCE, capacity(model))
-        self._idle: list[WordCache] = []
+        self._caches = Lender(partial(WordCache, model, lexicon), _is_overfull)
 
     def decode(self, text: Text, tag_of_label: Ids | None) -> Decoded:
         """The best labels; with `tag_of_label`, also the probability of the tags they read as."""
@@ -70,15 +72,8 @@ class Decoder:
         return sparse.log_totals(lattice, self.model.chain).item() if conditional else 0.0
 
     def _lattice(self, text: Text) -> Lattice:
-        """Borrow a cache. There is no lock to be held across a fork: pop and append are atomic."""
-        try:
-            cache = self._idle.pop()
-        except IndexError:
-            cache = WordCache(self.model, self.lexicon)
-        lattice = cache.lattice(text)  # an interruption drops the cache, which may be half updated
-        if not cache.is_overfull:
-            self._idle.append(cache)
-        return lattice
+        with self._caches.loan() as cache:
+            return cache.lattice(text)
 
     def _decode_run(self, text: Text, tag_of_label: Ids | None) -> Decoded:
         lattice = self._lattice(text)
@@ -99,6 +94,10 @@ class Decoder:
         places = np.empty_like(order)
         places[order] = np.arange(len(order))
         return Decoded(labels[places], None if confidence is None else confidence[places])
+
+
+def _is_overfull(cache: WordCache) -> bool:
+    return cache.is_overfull
 
 
 def best_among(model: Model, text: Text, allowed: Pins) -> Ids:

@@ -1,12 +1,11 @@
 """Text to chunks, chunks to tokens, tokens to sentences; and where a stream of text can be cut."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
+from functools import cache, partial
 
 import numpy as np
 
 from postagger.basics.errors import InputError
+from postagger.basics.lending import Lender, Loan
 from postagger.kernels.arrays import Bytes, Indices
 from postagger.kernels.spans import Spans, to_utf8
 from postagger.text.text import NO_ROWS, Text
@@ -136,23 +135,14 @@ def _gaps(line_breaks: Bytes, mode: str) -> Bytes:
     return _GAPS[mode].take(line_breaks)
 
 
-# Tokenizers that no thread is using. A list's pop and append are atomic, and need no lock that a
-# fork could leave held.
-_idle: defaultdict[tuple[str, str], list[Tokenizer]] = defaultdict(list)
+@cache
+def _lender(language: str, purpose: str) -> Lender[Tokenizer]:
+    return Lender(partial(Tokenizer, language))
 
 
-@contextmanager
-def borrowed_tokenizer(language: str, purpose: str = "split") -> Iterator[Tokenizer]:
+def borrowed_tokenizer(language: str, purpose: str = "split") -> Loan[Tokenizer]:
     """One that this thread has to itself. Each purpose has its own, with the words that it met."""
-    idle = _idle[language, purpose]
-    try:
-        tokenizer = idle.pop()
-    except IndexError:
-        tokenizer = Tokenizer(language)
-    try:
-        yield tokenizer
-    finally:
-        idle.append(tokenizer)
+    return _lender(language, purpose).loan()
 
 
 def tokenize(text: str, language: str = "en", mode: str = "text") -> Text:
