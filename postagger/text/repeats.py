@@ -1,0 +1,26 @@
+"""Which words and sentences of several texts are the same, typography aside."""
+
+from postagger.kernels.arrays import Ids
+from postagger.kernels.column import Column
+from postagger.kernels.numbering import Numbering
+from postagger.kernels.spans import Spans
+from postagger.text.text import Text
+from postagger.text.typography import normalise
+
+
+def word_ids(*texts: Text) -> list[Ids]:
+    """For each text, a number for each word."""
+    spellings = Numbering()
+    return [
+        spellings.add(Spans.cut(normalise(words.values.joined()))).take(words.ids)
+        for words in (Column.of(text.words) for text in texts)
+    ]
+
+
+def sentence_ids(*texts: Text) -> list[Ids]:
+    """For each text, a number for each sentence."""
+    sentences = Numbering()
+    return [
+        sentences.add(Spans.of_numbers(ids, text.sentence_starts))
+        for text, ids in zip(texts, word_ids(*texts), strict=True)
+    ]
