@@ -46,7 +46,12 @@ LABEL = 1 << 18  # it could number an item of a list
 MARKUP = 1 << 19
 DASH = 1 << 20
 STARTS = 1 << 21  # known to start a sentence
-FORM_SHIFT, KIND_SHIFT, HASH_MASK = 24, 42, (1 << 18) - 1
+ATTACHED = 1 << 22  # it is written as one word with the token before: n't
+APOSTROPHE = 1 << 23  # or single quotation mark
+CITED = 1 << 24  # this and MEASURE are lists in words.py
+CITATION = 1 << 25  # it could follow a cited work's name: 5:9, 2d, §, R.
+MEASURE = 1 << 26
+FORM_SHIFT, KIND_SHIFT, HASH_MASK = 27, 45, (1 << 18) - 1
 
 _NO, _UNSURE, _YES, _FIRM = range(4)
 _LONGEST_NOTE, _LONGEST_NAME, _LONGEST_LEAD = 5, 4, 3  # in tokens
@@ -206,7 +211,7 @@ def _judge(
         )
         aside = next1 & OPENS and not back1 & CLOSES  # Acme Inc. ("The Company")
         begins = word & OPENER or (often_last and word & CAPITAL)
-        verdict = _YES if begins and length > 1 and gaps[token] and not aside else _NO
+        verdict = _YES if begins and length > 1 and not aside else _NO
     elif last & DASH and back1 & CLOSES:  # "But—" He stopped.
         verdict = _YES if word & CAPITAL and (next1 & OPENS or not spoke) else _NO
     elif word & BULLET:
@@ -216,8 +221,10 @@ def _judge(
             verdict = _NO  # 1. Boil
         elif before_last & FULL_STOP and word & LOWER:
             verdict = _NO  # . . . and
-        elif gaps[token] == TIGHT:  # the end.The
-            verdict = _YES if word & OPENER and before_last & LOWER and back1 & STOP else _NO
+        elif gaps[token] == TIGHT:  # the end.The, in 1987.Rome fell; but not System.Console
+            prose = before_last & (LOWER | NUMBER) and not before_last & LABEL and next2 & LOWER
+            begins = word & OPENER and (length > 2 or before_last & LOWER)
+            verdict = _YES if (begins or (prose and length > 3)) and back1 & STOP else _NO
         elif (
             back1 & CLOSES
             and not next1 & OPENS

@@ -8,8 +8,9 @@ from postagger.basics.errors import InputError
 from postagger.basics.lending import Lender, Loan
 from postagger.kernels.arrays import Bytes, Indices
 from postagger.kernels.spans import Spans, to_utf8
-from postagger.text.text import NO_ROWS, Text
+from postagger.text.text import NO_ROWS, Multiwords, Text
 from postagger.tokenize.chunks import find_chunks
+from postagger.tokenize.english.multiwords import find_multiwords
 from postagger.tokenize.english.splitter import EnglishSplitter
 from postagger.tokenize.other_languages import SpacySplitter
 from postagger.tokenize.sentences import (
@@ -50,7 +51,9 @@ class Tokenizer:
     def split(self, data: Bytes, mode: str = "text") -> Text:
         """The sentences of UTF-8 text, with words as spans of `data`."""
         tokens, sentences = self._analyse(data, mode)
-        text = Text(tokens.spans, sentences.starts, markup=(tokens.traits & MARKUP).nonzero()[0])
+        markup = (tokens.traits & MARKUP).nonzero()[0]
+        multiwords = find_multiwords(tokens, sentences.starts)
+        text = Text(tokens.spans, sentences.starts, markup=markup, multiwords=multiwords)
         if len(sentences.final_abbreviations):
             text = _with_stops_apart(text, sentences.final_abbreviations)
         after_break = tokens.gaps[sentences.starts[:-1]] == BREAK
@@ -120,12 +123,18 @@ def _with_stops_apart(batch: Text, abbreviations: Indices) -> Text:
     stops = ends[abbreviations] - 1
     whole = (data[stops] == ord(".")) & (stops > starts[abbreviations])  # not cut by markup
     abbreviations, stops = abbreviations[whole], stops[whole]
+
+    def shifted(places: Indices) -> Indices:
+        return places + abbreviations.searchsorted(places)
+
+    firsts, lasts, forms = batch.multiwords
     return Text(
         Spans(
             data, np.insert(starts, abbreviations + 1, stops), np.insert(ends, abbreviations, stops)
         ),
-        batch.sentence_starts + abbreviations.searchsorted(batch.sentence_starts),
-        markup=batch.markup + abbreviations.searchsorted(batch.markup),
+        shifted(batch.sentence_starts),
+        markup=shifted(batch.markup),
+        multiwords=Multiwords(shifted(firsts), shifted(lasts), forms),
     )
 
 

@@ -9,12 +9,14 @@ from itertools import pairwise
 
 import pytest
 
+import postagger
 from postagger.kernels.numbering import Numbering
 from postagger.kernels.spans import Spans
 from postagger.text.typography import normalise
 from postagger.tokenize import character_offsets, tokenize
 from postagger.tokenize.english.rules import split_chunk
 from postagger.tokenize.english.splitter import shapes_of
+from postagger.tokenize.sentences import LONGEST_SENTENCE
 
 
 def sentences_of(text):
@@ -55,6 +57,13 @@ def sentences_of(text):
         "yes ‿👍🏽 ‿👨‍👩‍👧‍👦 ‿🇮🇪 ‿🇧🇷 ‿❤️ ‿🏳️‍🌈 ‿no 1️⃣",
         "What ‿?! No ‿!!! *** ---",
         "It fell ‿. ‿[ ‿12 ‿] Then",
+        "a .NET app ‿, ( ‿.tar.gz ‿) and .env files ‿, but we left . ‿then it rained",
+        "call io.StringIO or fmt.Println ‿( ‿x ‿)",
+        "he pass'd o'er th' hill to-day ‿, day ‿- ‿to ‿- ‿day ‿, OK'd it",
+        "and Jo ‿'d say who ‿'d go 'twixt '‿o ‿'",
+        "from -5 ‿°C ( ‿-0.5 ‿) to 98.6 ‿°F at 45 ‿° and 3 ‿- ‿5 ‿mcg at 1 - ‿2:30",
+        "do‿n&#39;t ‿, it ‿&#x27;s &quot;‿AT&amp;T ‿&quot; &amp; caf&eacute; &lt;3 a ‿&nbsp; ‿b",
+        "Take 2 tabs. daily ‿, 5 ‿mg. b.i.d. or open a tab ‿. then wait",
         "naïve Zoë ‿'s Ångström हिन्दी ශ්\u200dරී слово ‿.",
     ],
 )
@@ -98,11 +107,64 @@ def test_tokens(expected):
         "“I never—”|“Hush.”|“But—”|He stopped.",
         "It follows from Eq. (3) at once.",
         "Visit example.com.|It is free.",
+        "Read Phil. 4:13 and 1 Cor. 13 aloud.|I met Phil.|40 people came.",
+        "See Fed. R. Evid. 403 and 12 F. Supp. 2d 34 (9th Cir. 1998).|It was fed.|Ann left.",
+        "Cut it 12 in. wide.|Then come in.|Dinner is ready.",
         "i got there late.|the shop was shut.",
     ],
 )
 def test_sentences(expected):
     assert sentences_of(expected.replace("|", " ")) == expected.split("|")
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        "It was built in 1902.|The roof came later.",
+        "It was built in 1902.|Fire took it.",
+        "We flew to Oslo.|It was cold.",
+        "We all went home early.|Marta stayed behind.",
+        "She moved to the U.S.|He did not.",
+        "Then call System.Console for it.",
+        "See section 3.Results are there.",
+    ],
+)
+def test_sentences_with_no_space_between(expected):
+    assert sentences_of(expected.replace("|", "")) == expected.split("|")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("I don't, it’s Jo's. We CANNOT.", ["don't", "it’s", "Jo's", "CANNOT"]),
+        (
+            "gonna dunno shouldn't've dont y'all",
+            ["gonna", "dunno", "shouldn't've", "dont", "y'all"],
+        ),
+        ("We left the U.S. It's the U.K.'s turn, etc. I'm off.", ["It's", "U.K.'s", "I'm"]),
+        ("The girls' room has 'no boys' on the twins' door", ["girls'", "twins'"]),
+        ("alot of 5m well-known do n't _Jo_'s (it)'s", []),
+    ],
+)
+def test_multiwords(text, expected):
+    found = tokenize(text)
+    words, (firsts, lasts, forms) = found.words.strings(), found.multiwords
+    assert forms.strings() == expected
+    assert ["".join(words[a:b]) for a, b in zip(firsts, lasts, strict=True)] == expected
+
+
+def test_no_multiword_crosses_a_sentence():
+    found = tokenize("Jo" + "'s" * (LONGEST_SENTENCE + 5))
+    assert len(found) == 2
+    assert found.multiwords.starts.tolist() == found.sentence_starts[:-1].tolist()
+
+
+def test_a_run_of_combining_marks_is_sorted_in_short_pieces():
+    """Sorting the whole run would put the marks below before those above, and take minutes."""
+    word = "a" + "\u0301\u0316" * 200_000
+    [[token]] = postagger.load("english").annotate(word)
+    assert token.text == word
+    assert max(map(len, re.findall("\u0316+", normalise(word)))) <= 64
 
 
 @pytest.mark.parametrize("gap", ["\n\n", "\r\n\r\n", "\r\r", "\n \t\n", "\n\n\n", "\u2029"])
@@ -183,7 +245,7 @@ def test_italics_are_markup():
 def test_a_chunk_splits_as_its_shape_does():
     rng = random.Random(0)
     parts = "Word word WORD does n't 's can not etc Mr co com www http :// 2024 15 3 kg é ’ iii"
-    parts = [*parts.split(), *".,-'\"(@/_&$:"]
+    parts = [*parts.split(), "&#39;", "&amp;", "'d", "Matt", "day", "to", *".,-'\"(@/_&$:;°"]
     chunks = Numbering()
     chunks.add(Spans.of(["".join(rng.choices(parts, k=rng.randint(1, 5))) for _ in range(5000)]))
     shapes = shapes_of(chunks.spans()).strings()

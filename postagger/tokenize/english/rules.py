@@ -4,6 +4,7 @@ The rules see a chunk without its typography, so no style of quotes or accents c
 Each pattern takes linear time: its repeats are bounded, or give nothing back.
 """
 
+import html
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -35,6 +36,8 @@ _PREFIX = rf"(?=\w{{1,7}}+-[^\W_])(?i:{_any_of(words.PREFIXES)})-(?!{_any_of(wor
 _EMAIL = r"\w[\w.+'-]{0,63}+@\w++(?:[.-]\w++)*+"
 _FILE = rf"""\w[\w\#-]{{0,40}}+(?:\.[\w-]{{1,40}}+){{0,6}}?\.(?i:{_any_of(words.ENDINGS)})
     (?<!\.[A-Z][a-z])(?!\.?\w)(?:/(?:[\w/%=&\#~+-]|[.?](?=\w))*+)?"""
+_MINUS = r"(?<![^(\[=~])-(?!\d{4}|\d++[-:])"  # before a year or a time, it is a dash
+_CODE_NAME = r"[A-Z][a-z]{2,30}+[A-Z(]"
 _NUMBER = r"\d++(?:[.:]\d++|,\d\d\d(?!\d)|,\d\d(?=,\d\d\d))*+"
 
 _FROM_LETTER = _first_match(
@@ -43,6 +46,7 @@ _FROM_LETTER = _first_match(
         (?:[\w/\#%&=~+@$|^] | \([\w.,'%-]{0,80}+\) | [.,;:!?'*-]{1,8}+(?=[\w/\#%&=~+@(]) | -(?!-))++
         """,
     email=_EMAIL,
+    hyphenated=rf"(?=\w{{2,4}}-)(?<!\w-)(?i:{_any_of(words.HYPHENATED)})(?!\w|-\w)",
     dotted=rf"(?:{_LETTER}\.){{2,8}}+(?!{_LETTER}{_END}|\.\.|[a-z])",  # U.S.A. p.m.
     initials=r"(?:[A-Z]\.){1,5}+[A-Z](?![\w.])",
     file=_FILE,
@@ -50,9 +54,10 @@ _FROM_LETTER = _first_match(
     slashed=rf"(?=\w/)(?<!/)(?i:{_any_of(words.WITH_SLASH)}(?![\w/])|w/{_END})",
     company=rf"(?:[A-Z]{{1,4}}+&[A-Z]{{1,3}}s?|[a-z]&[a-z]){_END}",
     language=r"[A-Z](?:\+\+|\#)(?![\w+])",
-    # With its prefixes, and the marks inside d*mn, os.path and snake_case_.
+    # With its prefixes, and the marks inside d*mn, os.path, io.StringIO and snake_case_.
     word=rf"""(?P<word>(?:{_PREFIX}){{0,3}}{_WORD}
-        (?:\*{{1,3}}[a-z]++|\.(?=[a-z\d])(?<=[a-z\d]\.){_WORD})*+(?:_{{1,3}}(?!_))?)""",
+        (?:\*{{1,3}}[a-z]++|\.(?=[a-z\d]|{_CODE_NAME})(?<=[a-z\d]\.){_WORD})*+
+        (?:_{{1,3}}(?!_))?)""",
 )
 _FROM_DIGIT = _first_match(
     email=_EMAIL,
@@ -64,7 +69,11 @@ _FROM_DIGIT = _first_match(
     number=rf"(?P<number>{_NUMBER})",
 )
 _FROM_MARK = _first_match(
-    number=rf"(?P<number>(?:(?<![\w.])\.|^\+){_NUMBER})",
+    number=rf"(?P<number>(?:(?<![\w.])\.|^\+|{_MINUS}\.?){_NUMBER})",
+    # .NET and .csv, but not a full stop on the wrong side of its space: "we left .then it rained"
+    dotted=rf"""(?<![^(\["'`/])(?<!\w.)\.(?!(?i:{_any_of(words.OPENERS)}){_END})
+        (?:[a-z][a-z\d_]*+|[A-Z]{{2}}\w*+|Net)(?:\.[a-z\d]++)*+(?![\w'])""",
+    degrees=rf"[°º][CFK]{_END}",
     stop=r"\.{3,}+ | [.?!]++",
     clitic=rf"(?<=[\w.)]){_CLITIC} | ^'{_any_of(words.CLITICS)}(?![\w'])",
     year=r"(?<![\w'])'\d\ds?(?![\w'])",
@@ -88,6 +97,8 @@ _ITALICS = re.compile(
     re.X,
 )
 _IDENTIFIER = re.compile(r"[^\W_]_++[^\W_]|://")
+_ENTITY_OR_CHARACTER = re.compile(r"&\#?\w{2,7};|.", re.DOTALL)
+_ELIDED_ED = re.compile(rf"'d{_END}")
 _APOSTROPHE = re.compile(rf"'{_END}")
 _CUTS = {
     word.replace("|", ""): list(accumulate(map(len, word.split("|")[:-1])))
@@ -106,7 +117,7 @@ def split_chunk(chunk: str) -> tuple[list[int], list[int]]:
     else:
         ends = _token_ends(plain)
         traits = traits_of(plain, ends)
-    if chunk.isascii():
+    if isinstance(places, range):
         return ends, traits
     # A cut inside one character, such as the dots of an ellipsis, gives a token of no bytes.
     tokens = [
@@ -135,20 +146,21 @@ def _split_with_italics(chunk: str) -> tuple[list[int], list[int]]:
 def _without_typography(chunk: str) -> tuple[str, Sequence[int]]:
     """The chunk in plain characters, and the byte offset of each and of the end.
 
-    Accents and invisible marks vanish, and so stay with the character before them.
+    Accents and invisible marks vanish, and so stay with the character before them. An HTML entity
+    is the character that it stands for.
     """
-    if chunk.isascii():
+    if chunk.isascii() and not ("&" in chunk and ";" in chunk):
         return chunk, range(len(chunk) + 1)
     plain: list[str] = []
     places: list[int] = []
     place = 0
-    for character in chunk:
+    for character in _ENTITY_OR_CHARACTER.findall(chunk):
         spelling, size = _plain_spelling(character)
         joins_letters = spelling == _JOINER and (not plain or plain[-1].isalnum())
         if spelling and not joins_letters:
             plain += spelling
             places += [place if places else 0] * len(spelling)
-        elif plain and unicodedata.combining(character):
+        elif plain and unicodedata.combining(character[0]):
             plain[-1] = unicodedata.normalize("NFC", plain[-1] + character)[0]
         place += size
     return "".join(plain), [*places, place]
@@ -158,6 +170,10 @@ def _without_typography(chunk: str) -> tuple[str, Sequence[int]]:
 def _plain_spelling(character: str) -> tuple[str, int]:
     """What the rules see of a character, and its size in bytes."""
     size = len(character.encode("utf-8", "surrogatepass"))
+    if len(character) > 1:
+        meant = html.unescape(character)
+        visible = len(meant) == 1 and meant.isprintable() and not meant.isspace()
+        return (_plain_spelling(meant)[0] if visible else character), size
     if character in ("–", "—", _JOINER):  # unlike hyphens, dashes always split
         return character, size
     skin_tone = "\U0001f3fb" <= character <= "\U0001f3ff"
@@ -185,10 +201,17 @@ def _token_ends(chunk: str) -> list[int]:
                 end = abbreviation
             elif word in _CUTS and found[0] != "IM":
                 ends += [start + cut for cut in _CUTS[word]]
-            elif word in words.DROPPED_G and _APOSTROPHE.match(chunk, end):
-                end += 1
+            elif word in words.CUT_SHORT and _APOSTROPHE.match(chunk, end):
+                end += not chunk.endswith("'", 0, start)  # unless it is in quotation marks
+            elif _ELIDED_ED.match(chunk, end) and _takes_ed(found[0]):
+                end += 2
         ends.append(start := end)
     return ends if start == len(chunk) else [*ends, len(chunk)]
+
+
+def _takes_ed(word: str) -> bool:
+    """Whether 'd is an ending, as in pass'd and OK'd, and not a word, as in she'd and Jo'd."""
+    return not word.istitle() and word.lower() not in words.BEFORE_WOULD
 
 
 def _number_end(chunk: str, start: int, end: int) -> int:

@@ -5,6 +5,7 @@ A chunk's shape is the chunk with x or X for each letter of a word that the rule
 """
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,15 +13,34 @@ from postagger.kernels.arrays import Bytes, Ids, Indices, appended
 from postagger.kernels.jit import kernel
 from postagger.kernels.numbering import Numbering
 from postagger.kernels.spans import Spans, to_utf8
+from postagger.tokenize import sentences as trait
 from postagger.tokenize.english import words
 from postagger.tokenize.english.rules import split_chunk
-from postagger.tokenize.sentences import BEFORE_NUMBER, NUMBER, SPACED, TIGHT, TITLE, FlaggedTokens
+from postagger.tokenize.sentences import FlaggedTokens
 
 _MOST_CHUNKS, _MOST_BYTES, _MOST_TOKENS = 110_000, 4_000_000, 1_000_000  # in the cache
 _HASHES = 1 << 18
 _ALWAYS_KNOWN = 2  # letters: the patterns spell out words as short as this
 _END, _TRAITS = 0, 1  # the columns of a token of a shape; it ends so many bytes into its chunk
 _LOWER_CASE_BIT = 32
+_AMPERSAND, _SEMICOLON, _LONGEST_ENTITY = ord("&"), ord(";"), 10
+
+
+class _Marks(NamedTuple):
+    """Traits and gaps, passed to a kernel because numba's cache would miss their changing."""
+
+    before_number: int = trait.BEFORE_NUMBER
+    cited: int = trait.CITED
+    measure: int = trait.MEASURE
+    number: int = trait.NUMBER
+    citation: int = trait.CITATION
+    lower: int = trait.LOWER
+    title: int = trait.TITLE
+    tight: int = trait.TIGHT
+    spaced: int = trait.SPACED
+
+
+_MARKS = _Marks()
 
 
 class EnglishSplitter:
@@ -51,10 +71,9 @@ class EnglishSplitter:
         most = _count_tokens(ids, self._chunk_rows)
         starts, ends = np.empty(most, np.int64), np.empty(most, np.int64)
         traits, token_gaps = np.empty(most, np.int64), np.empty(most, np.uint8)
+        rows, tokens = self._chunk_rows, self._tokens
         count = _expand(
-            *(chunks.starts, gaps, ids, self._chunk_rows, self._tokens),
-            (BEFORE_NUMBER, NUMBER, TITLE, SPACED, TIGHT),
-            *(starts, ends, traits, token_gaps),
+            chunks.starts, gaps, ids, rows, tokens, _MARKS, starts, ends, traits, token_gaps
         )
         if self._shapes.size_in_bytes > _MOST_BYTES or len(self._tokens) > _MOST_TOKENS:
             self._forget()
@@ -115,6 +134,10 @@ def _mask(data: Bytes, starts: Indices, ends: Indices, known: Bytes, learning: b
                     data[letter] = 88 | data[letter] & _LOWER_CASE_BIT  # X or x
             if place == start:
                 place += 1
+                if data[start] == _AMPERSAND:  # an entity's name or number says what it is
+                    for close in range(place, min(start + _LONGEST_ENTITY, end)):
+                        if data[close] == _SEMICOLON:
+                            place = close
                 while place < end and 48 <= data[start] <= 57 and 48 <= data[place] <= 57:
                     data[start] = data[place] = 57  # 9
                     place += 1
@@ -135,26 +158,33 @@ def _expand(
     ids: Ids,
     rows: Ids,
     tokens: Indices,
-    marks: tuple[int, int, int, int, int],
+    marks: _Marks,
     starts: Indices,
     ends: Indices,
     traits: Indices,
     gaps: Bytes,
 ) -> int:
     """Write each chunk's tokens, and return their count."""
-    before_number, number, title, spaced, tight = marks  # numba's cache would miss their changing
+    doubtful = marks.before_number | marks.cited | marks.measure
     count = 0
     for chunk in range(len(ids)):
         first, last = rows[ids[chunk], 0], rows[ids[chunk], 1]
         start, gap = chunk_starts[chunk], chunk_gaps[chunk]
-        waiting = count > 1 and traits[count - 2] & before_number != 0
-        if waiting and gap == spaced and tokens[first, _TRAITS] & number:
-            count -= 1  # "No. 5": the full stop rejoins its word
-            ends[count - 1] = ends[count]
-            traits[count - 1] = traits[count - 1] ^ before_number | title
+        if count > 1 and traits[count - 2] & doubtful and gap == marks.spaced:
+            word, following = traits[count - 2], tokens[first, _TRAITS]
+            counted = count > 2 and traits[count - 3] & marks.number != 0
+            counted = counted and gaps[count - 2] <= marks.spaced
+            if (
+                (word & marks.before_number and following & marks.number)  # No. 5
+                or (word & marks.cited and following & marks.citation)  # Matt. 5:9
+                or (word & marks.measure and counted and following & marks.lower)  # 5 mg. daily
+            ):
+                count -= 1  # the full stop rejoins its word
+                ends[count - 1] = ends[count]
+                traits[count - 1] = word & ~doubtful | marks.title
         for token in range(first, last):
             end = chunk_starts[chunk] + tokens[token, _END]
             starts[count], ends[count] = start, end
             traits[count], gaps[count] = tokens[token, _TRAITS], gap
-            count, start, gap = count + 1, end, np.uint8(tight)
+            count, start, gap = count + 1, end, np.uint8(marks.tight)
     return count

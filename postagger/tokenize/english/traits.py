@@ -12,6 +12,7 @@ _QUOTES = ('"', "'", "''", "``", "«", "»")
 _EMOTICON_STARTS = (":", ";", "=", "^", "<3", "(:", "(-:", "-_", ">:")
 _LABEL = re.compile(r"\d\d?(?:\.\d\d?){0,3}|[a-z]")
 _RUN = re.compile(r"(\D)\1+|(?<=9999)9+")
+_CITATION = re.compile(r"\d+:\d+|\d\d?(?:d|st|nd|rd|th)|§|[A-Z]\.")
 _SHORT = 4  # letters: a longer word is unlikely to be an abbreviation
 
 
@@ -23,18 +24,43 @@ def traits_of(chunk: str, ends: list[int]) -> list[int]:
         if token in _QUOTES:
             leads = start == 0 or traits[-1] & trait.OPENS or chunk[start - 1] in "-–—:"
             opens = token == "``" or (leads and end < len(chunk) and chunk[end] not in ",;)")
-            traits.append(_OPENING_QUOTE if opens else _CLOSING_QUOTE)
-        elif end == len(chunk) - 1 and chunk[end] == "." and token.lower() in words.BEFORE_NUMBERS:
-            traits.append(_traits(token) | trait.BEFORE_NUMBER)
+            flags = _OPENING_QUOTE if opens else _CLOSING_QUOTE
+            flags |= trait.APOSTROPHE * (token == "'")
         else:
-            traits.append(_traits(token if len(token) < 60 else token[:30] + token[-30:]))
+            flags = _traits(token if len(token) < 60 else token[:30] + token[-30:])
+            if end == len(chunk) - 1 and chunk[end] == ".":
+                flags |= _doubtful_stop_flags(token)
+            if start and _is_attached(chunk[max(start - 2, 0) : start], token.lower()):
+                flags |= trait.ATTACHED
+        traits.append(flags)
     return traits
+
+
+def _doubtful_stop_flags(word: str) -> int:
+    """What must stand around this word for the full stop after it to be an abbreviation's."""
+    lower = word.lower()
+    return (
+        trait.BEFORE_NUMBER * (lower in words.BEFORE_NUMBERS)
+        | trait.CITED * (lower in words.CITED and word[0].isupper())
+        | trait.MEASURE * (lower in words.MEASURES and word[0].islower())
+    )
+
+
+def _is_attached(before: str, token: str) -> bool:
+    """Whether the treebank would write a range row for the token and the one that ends so."""
+    if token[0] in "'`":
+        return token[1:] in words.CLITICS and (before[-1].isalnum() or before[-1] == ".")
+    return token in words.FUSED_ENDS and (before[-1].isalpha() or before.lower() == "y'")
 
 
 @lru_cache(maxsize=1 << 14)
 def _traits(token: str) -> int:
+    if token[0] == "." and token[1:2].isalpha():  # .NET
+        token = token[1:]
     first, lower = token[0], token.lower()
     flags = trait.LABEL if lower in words.ROMAN or _LABEL.fullmatch(token) else 0
+    if _CITATION.fullmatch(token) or (first.isupper() and lower.removesuffix(".") in words.LEGAL):
+        flags |= trait.CITATION
     if not first.isalnum():
         flags |= _punctuation_flags(token)
         kind = "emote" if flags & trait.EMOTE else _look(token)[:3]

@@ -11,20 +11,37 @@ TITLES = _words(
     cpt sgt cpl pvt maj adm brig cmdr supt insp det mt vs cf viz e.g i.e eg ie approx esp attn
     incl"""
 )
+# The parts of legal citations that are no words.
+LEGAL = _words("supp civ crim cir ct evid proc admin amdt cong sess subd bankr regs stats")
 # These keep it too, and end a sentence only before a word that is usually first in one.
-ABBREVIATIONS = _words(
+ABBREVIATIONS = LEGAL | _words(
     """etc ect al inc corp co ltd llc bros jr sr esq st sts ste ft ave blvd rd hwy dept univ assn
     govt jan feb apr jun jul aug sep sept oct nov dec mon tue tues thu thur thurs fri lb lbs oz tsp
     tbsp hr hrs yr yrs mins ph ph.d ed.d b.sc m.sc ibid eds pp vol vols ext tel ps misc avg assoc
     asst bldg intl natl mfg sq pkg qt pts doz edn resp abbr eq eqs eqn calif fla ariz colo conn tenn
-    okla wis mich minn va ga v ca"""
+    okla wis mich minn va ga v ca tbs tbl pkt dist twp pty mgr secy treas
+    cont contd dia diam wt ht obs adv adj syn subj suppl annot transl illus acad inst soc
+    biol phys"""
 )
 # These end a sentence before any capital: "said I. Clerval smiled".
 OFTEN_LAST = _words("etc. ect. mins. hrs. yrs. I.")
 # These are words as well, and are abbreviations only before a number: "No. 5", "Sat. 3 May".
 BEFORE_NUMBERS = _words(
     """no nos fig figs art sec sect ch chap para pt op ref refs tab ex est mar sat sun wed min max
-    apt rm ver nr p c"""
+    apt rm ver nr p c pg pgs par cl sched stat reg pub doc dkt rep res ed ser bk sc ll fn exod
+    deut judg kgs chr chron neh esth psa pss prov eccl eccles isa jer ezek hos obad nah hab zeph
+    zech lev num rom cor eph thess philem heb jas mk lk jn"""
+)
+# Capitalised, these are words or names too, and abbreviations only in a citation: "Matt. 5:9",
+# "Fed. R. Civ. P.", "Cal. App. 4th".
+CITED = _words(
+    """matt dan sam tim phil josh jon pet mic mal lam gal tit hag fed cal app mass ill pa md mo ky
+    tex wash ore miss ind ala ark del ed ann pub reg stat rep super sup so id"""
+)
+# These are abbreviations between a number and a lower-case word: "5 mg. twice a day".
+MEASURES = _words(
+    """mg mcg g gm gr kg ml cc l mm cm m km in yd yds mi gal pt c t tab tabs cap caps gtt min sec
+    secs h wk wks mo mos deg fl cu"""
 )
 # The hyphen after these does not split a word.
 PREFIXES = _words(
@@ -36,7 +53,8 @@ PREFIXES = _words(
 UNITS = _words(
     """am pm k m b bn mm cm km kg mg g ml l lb lbs oz ft yd mi mph kph kmh hr hrs h min mins sec
     secs ms yr yrs kb mb gb tb hz khz mhz ghz kw mw watt watts p c f day days week weeks month
-    months year years hour hours minutes"""
+    months year years hour hours minutes mcg cc dl cl nm kwh mwh gw mah kv kcal cal kj psi rpm
+    bpm fps dpi px mbps gbps kbps tsp tbsp gal wks"""
 )
 CURRENCY_PREFIXES = _words("us u au nz hk ca a c r s")
 # After a dot, these make an address or a file name even where the rest looks like prose.
@@ -55,9 +73,17 @@ FUSED = _words(
     have|nt had|nt could|nt would|nt should|nt ca|nt wo|nt ai|nt a|lot 't|is 't|was 't|were 't|will
     't|would y'|all"""
 )
+# The later parts of words that the treebank writes with a range row. It takes "alot" for a slip.
+FUSED_ENDS = {part for word in FUSED for part in word.split("|")[1:]} - {"lot"} | {"n't"}
 CLITICS = _words("s m d ll re ve")
 # The apostrophe before these is theirs, and no quotation mark.
-CLIPPED = _words("em til tis twas twere twill twould n")
+CLIPPED = _words("em til tis twas twere twill twould n twixt tween neath gainst cause cuz bout")
+# In lower case, only these take 'd for "would" or "had". After any other it stands for -ed: pass'd.
+BEFORE_WOULD = _words(
+    """i you u he she it we they ye thou that this there who what where when why how which someone
+    somebody anyone anybody everyone everybody nobody one all"""
+)
+HYPHENATED = _words("to-day to-morrow to-night good-bye good-by uh-huh uh-oh uh-uh mm-hmm")
 WITH_SLASH = _words("b/c w/o w/out n/a c/o a/c i/o l/c b/t")
 ROMAN = _words("ii iii iv vi vii viii ix xi xii xiii xiv xv xvi xvii xviii xix xx")
 SCHEMES = _words("http https ftp file mailto www")
@@ -87,11 +113,13 @@ SPEECH_VERBS = _words(
     thundered boomed croaked whined whimpered screeched"""
 )
 
-# The apostrophe after these stands for a g.
-DROPPED_G = _words(
+# The apostrophe after these stands for their last letter.
+CUT_SHORT = _words(
     """nothin somethin anythin everythin goin doin comin gettin lookin talkin tryin sayin thinkin
     havin makin takin givin livin lovin walkin runnin sittin workin playin waitin feelin tellin
-    cookin mornin evenin darlin bein"""
+    cookin mornin evenin darlin bein fuckin freakin friggin kiddin chillin hangin rockin rollin
+    singin dancin drinkin eatin sleepin watchin leavin callin cryin dyin lyin shoppin fishin huntin
+    drivin ridin standin headin fixin meanin askin seein puttin keepin o th ol tho"""
 )
 # The hyphen after a prefix does split before these: over-the-counter.
 LINKS = _words("the and to a of or")
@@ -117,7 +145,11 @@ KNOWN = (
     | SCHEMES
     | ROMAN
     | OPENERS
-    | DROPPED_G
+    | CUT_SHORT
+    | CITED
+    | MEASURES
+    | BEFORE_WOULD
+    | {part for word in HYPHENATED for part in word.split("-")}
     | LINKS
     | HINTS
     | SPEECH_VERBS
