@@ -1,6 +1,6 @@
 """Speed inside spaCy and in place of NLTK, beside each one's own tagger, and the cost of importing.
 
-python eval/integrations.py [--words N]
+python eval/integrations.py [pipeline] [component] [nltk] [--words N]
 """
 
 import argparse
@@ -14,6 +14,7 @@ import nltk
 import spacy
 
 import postagger
+from postagger.integrations.spacy import pipeline
 
 PEER_SHARE = 0.05  # of the text, as the peers' speed does not depend on its length
 SHORT = 7  # words
@@ -46,6 +47,20 @@ def speed(count_words):
 
 def row(name, ours, theirs):
     return name, f"{ours:,.0f}", f"{theirs:,.0f}", f"{ours / theirs:.1f}"
+
+
+def pipeline_rows(paragraphs):
+    """Beside spaCy sm's tokenizer, tagger and lemmatizer. Neither has seen the text."""
+    peer, ours = spacy.load("en_core_web_sm", exclude=["parser", "senter", "ner"]), pipeline()
+    for nlp in (peer, ours):
+        nlp("Load the _model_.")
+        list(nlp.pipe(["Load the _model_."] * 50))
+    theirs = speed(lambda: sum(map(len, peer.pipe(paragraphs[:: round(1 / PEER_SHARE)]))))
+    batched = speed(lambda: sum(map(len, ours.pipe(paragraphs))))
+    yield row("pipeline().pipe, new text", batched, theirs)
+    some = paragraphs[1::200]
+    calls = (speed(lambda nlp=nlp: sum(len(nlp(text)) for text in some)) for nlp in (ours, peer))
+    yield row("pipeline()(text), a paragraph a call", *calls)
 
 
 def spacy_rows(paragraphs):
@@ -96,11 +111,15 @@ def import_milliseconds():
     return 1000 * min(map(float, runs))
 
 
+SECTIONS = {"pipeline": pipeline_rows, "component": spacy_rows, "nltk": nltk_rows}
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--words", type=int, default=1_000_000, help="how much text to time")
-    paragraphs = common.unrepeated_text(parser.parse_args().words).strip().split("\n\n")
+    parser.add_argument("sections", nargs="*", help=", ".join(SECTIONS))
+    options = parser.parse_args()
+    paragraphs = common.unrepeated_text(options.words).strip().split("\n\n")
     header = ("Words/s", "postagger", "Peer", "Ratio")
-    common.print_table(header, spacy_rows(paragraphs))
-    common.print_table(header, nltk_rows(paragraphs))
+    for name in options.sections or SECTIONS:
+        common.print_table(header, SECTIONS[name](paragraphs))
     print(f"\nThe entry point adds {import_milliseconds():.1f} ms to spacy.blank.")

@@ -1,143 +1,144 @@
-"""spaCy's Docs as a batch of sentences, and a tagger's labels as spaCy's attributes."""
+"""The tokens of spaCy's Docs and the words of a `Text`, each made from the other."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from spacy import attrs
-from spacy.parts_of_speech import IDS as POS_IDS
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from postagger.formats.render import joined, picked
-from postagger.kernels.arrays import Array, Bytes, Indices, appended, starts_of
-from postagger.kernels.numbering import Numbering
+from postagger.formats.render import joined
+from postagger.kernels.arrays import Array, Bytes, Indices, starts_of
+from postagger.kernels.column import Column
+from postagger.kernels.jit import kernel
+from postagger.kernels.keys import numbered
 from postagger.kernels.spans import Spans
 from postagger.taggers import Tagger
-from postagger.text import tagsets
-from postagger.text.text import Text
+from postagger.text.text import DOCUMENT_BREAK, Text
 from postagger.tokenize import borrowed_tokenizer
 
-# What each Penn tag says of a word, as UD features. spaCy's rule lemmatizer reads these.
-_PENN_FEATURES = {
-    "NN": "Number=Sing",
-    "NNP": "Number=Sing",
-    "NNS": "Number=Plur",
-    "NNPS": "Number=Plur",
-    "VB": "VerbForm=Inf",
-    "VBD": "Tense=Past|VerbForm=Fin",
-    "VBG": "Aspect=Prog|Tense=Pres|VerbForm=Part",
-    "VBN": "Aspect=Perf|Tense=Past|VerbForm=Part",
-    "VBP": "Tense=Pres|VerbForm=Fin",
-    "VBZ": "Number=Sing|Person=3|Tense=Pres|VerbForm=Fin",
-    "MD": "VerbForm=Fin",
-    "JJ": "Degree=Pos",
-    "JJR": "Degree=Cmp",
-    "JJS": "Degree=Sup",
-    "RBR": "Degree=Cmp",
-    "RBS": "Degree=Sup",
-    "PRP": "PronType=Prs",
-    "PRP$": "Poss=Yes|PronType=Prs",
-    "WP$": "Poss=Yes",
-    "CD": "NumType=Card",
-    "FW": "Foreign=Yes",
-}
 _READ = [attrs.ORTH, attrs.SPACY, attrs.SENT_START]
-_MOST_STRINGS, _MOST_BYTES = 120_000, 4 << 20  # that are remembered
-_GAPS = ("", " ", "\n\n")  # after a token, by length; a blank line parts Docs
+_OPENS, _UNSET, _CONTINUES = 1, 0, -1  # the values of SENT_START
+_GAPS = Spans.of(["", " ", DOCUMENT_BREAK])  # after a token, by length
+_SPACE = ord(" ")
+_FEW_ROWS = 100  # for fewer, finding the distinct strings costs more than it saves
 
 
-class Attributes(NamedTuple):
-    """What to write on a token for each of a tagger's labels."""
+class Alignment(NamedTuple):
+    """The words that each token stands for: none for whitespace, two for Portuguese *ao*."""
 
-    ids: list[int]  # TAG; then POS and MORPH, if the model's tags imply them
-    values: Array  # (labels + 1, ids) uint64; the last row is for whitespace
-
-    @classmethod
-    def of(cls, tagger: Tagger, vocab: Vocab) -> "Attributes":
-        """`tagger` answers in the tagset of `token.tag_`."""
-        tags = [*tagger.label_tags(), "_SP"]
-        # Strings first added inside a memory zone would vanish with it.
-        columns = {attrs.TAG: [vocab.strings.add(tag, allow_transient=False) for tag in tags]}
-        if "upos" in tagger.tagsets:
-            names = [*tagger.label_tags("upos"), "SPACE"]
-            columns[attrs.POS] = [POS_IDS.get(name.upper(), 0) for name in names]
-            if tagger.tagset == "xpos" and set(tagger.tags) <= tagsets.PENN | {tagsets.UNTAGGED}:
-                features = [_PENN_FEATURES.get(tag, "") for tag in tags]
-                columns[attrs.MORPH] = list(map(vocab.morphology.add, features))
-        return cls(list(columns), np.array(list(columns.values()), np.uint64).T)
+    orths: Array  # (tokens,) the hashes of their text
+    word_starts: Indices  # (tokens + 1,) into a text's words
+    doc_starts: Indices  # (docs + 1,) into tokens
 
 
-class DocBatch(NamedTuple):
-    batch: Text  # the tokens that are not whitespace
-    visible: Indices  # (words,) the place of each among all the tokens
-    doc_starts: Indices  # (docs + 1,) into all the tokens
+class DocTokens(NamedTuple):
+    """What Docs are made from."""
+
+    alignment: Alignment
+    spaces: list[bool]  # (tokens,) whether one space follows
+    sentence_marks: Indices  # (tokens,) values of SENT_START
 
 
-class _Strings:
-    """spaCy's strings as UTF-8, by their hashes. For one thread at a time.
-
-    Asking spaCy for the text of every token would take longer than tagging it.
-    """
-
-    def __init__(self) -> None:
-        self.hashes = Numbering()
-        self.data: Bytes = np.empty(0, np.uint8)
-        self._starts: Indices = np.zeros(1, np.int64)  # (strings + 1,) into data
-        self._is_space: Array = np.empty(0, np.bool_)
-
-    def look_up(self, hashes: Array, vocab: Vocab) -> tuple[Spans, Array]:
-        """The strings, and whether each is whitespace."""
-        known = len(self.hashes)
-        ids = self.hashes.add(Spans.of_numbers(hashes, np.arange(len(hashes) + 1)))
-        if (count := len(self.hashes)) > known:
-            new = self.hashes.spans().data[8 * known : 8 * count].view(np.uint64)
-            texts = list(map(vocab.strings.__getitem__, new.tolist()))
-            (data, _, ends), filled = Spans.of(texts), self._starts[known]
-            self.data = appended(self.data, filled, np.append(data, np.uint8(0)))
-            self._starts = appended(self._starts, known + 1, filled + ends + 1)
-            self._is_space = appended(self._is_space, known, np.array([t.isspace() for t in texts]))
-        return Spans(self.data, self._starts[ids], self._starts[ids + 1] - 1), self._is_space[ids]
+def hashes(strings: Column | Spans, add: Callable[[str], int]) -> Array:
+    """Each row's key in spaCy's vocabulary, to which `add` adds it."""
+    rows = strings.spans() if isinstance(strings, Column) else strings
+    if len(rows.starts) < _FEW_ROWS:
+        return np.fromiter(map(add, rows.strings()), np.uint64)
+    column = strings.compact() if isinstance(strings, Column) else Column.of(rows)
+    return np.fromiter(map(add, column.names()), np.uint64).take(column.ids)
 
 
-# A hash stands for the same string in every vocabulary. Lent as `taggers/decoder.py` lends caches.
-_idle: list[_Strings] = []
+def doc_tokens(text: Text, vocab: Vocab) -> DocTokens:
+    """Tokens that spell out each document exactly, with its whitespace as spaCy would have it."""
+    assert text.places is not None
+    source, starts, ends = text.places
+    source_starts = text.documents.source_starts
+    source_ends = np.append(source_starts[1:] - len(DOCUMENT_BREAK), len(source))
+    rows, doc_starts = _lay_out(source, starts, ends, source_starts, source_ends)
+    starts, ends, spaces, first_words = rows.T.copy()
+    word_starts = np.append(first_words, text.word_count)
+    # A Doc's first token opens its first sentence, even if it is whitespace.
+    opens = np.zeros(text.word_count + 1, bool)
+    opens[text.sentence_starts] = True
+    opens[word_starts[doc_starts]] = False
+    marks = np.where(opens[first_words] & (word_starts[1:] > first_words), _OPENS, _CONTINUES)
+    marks[doc_starts[doc_starts < len(marks)]] = _OPENS
+    orths = hashes(Spans(source, starts, ends), vocab.strings.add)
+    return DocTokens(Alignment(orths, word_starts, doc_starts), (spaces > 0).tolist(), marks)
 
 
-def _texts_of(hashes: Array, vocab: Vocab) -> tuple[Spans, Array]:
-    try:
-        strings = _idle.pop()
-    except IndexError:
-        strings = _Strings()
-    found = strings.look_up(hashes, vocab)
-    if len(strings.hashes) < _MOST_STRINGS and len(strings.data) < _MOST_BYTES:
-        _idle.append(strings)
-    return found
+@kernel
+def _lay_out(
+    source: Bytes, starts: Indices, ends: Indices, source_starts: Indices, source_ends: Indices
+) -> tuple[Indices, Indices]:
+    """Each token's start, end, space and first word; and where each document's tokens start."""
+    rows = np.empty((2 * len(starts) + len(source_starts), 4), np.int64)
+    doc_starts = np.empty(len(source_starts) + 1, np.int64)
+    doc_starts[0] = token = word = 0
+    for document in range(len(source_starts)):
+        place, limit = source_starts[document], source_ends[document]
+        while place < limit:
+            first_word, end = word, place
+            while word < len(starts) and starts[word] < max(end, place + 1):  # *a* and *o* overlap
+                end, word = max(end, ends[word]), word + 1
+            if word == first_word:  # whitespace
+                end = min(starts[word], limit) if word < len(starts) else limit
+            space = word > first_word and end < limit and source[end] == _SPACE
+            rows[token, 0], rows[token, 1] = place, end
+            rows[token, 2], rows[token, 3] = space, first_word
+            place, token = end + space, token + 1
+        doc_starts[document + 1] = token
+    return rows[:token], doc_starts
 
 
-def read_docs(docs: list[Doc]) -> DocBatch:
+def read_docs(docs: list[Doc], tagger: Tagger) -> tuple[Text, Alignment]:
     """The Docs' own tokens, and their own sentence boundaries wherever those are set."""
     doc_starts = starts_of(list(map(len, docs)))
-    orths, spaces, marks = np.concatenate([doc.to_array(_READ) for doc in docs]).T
-    texts, is_space = _texts_of(orths, docs[0].vocab)
-    visible = (~is_space).nonzero()[0]
+    orths, spaces, marks = np.concatenate([doc.to_array(_READ) for doc in docs]).view(np.int64).T
+    # Asking spaCy for the text of each token or Doc would take longer than tagging it.
+    distinct, ids = numbered(orths)
+    strings = list(map(docs[0].vocab.strings.__getitem__, distinct.view(np.uint64).tolist()))
+    visible = (~np.fromiter(map(str.isspace, strings), bool, len(strings))).take(ids).nonzero()[0]
+    spaces[doc_starts[1:][doc_starts[1:] > doc_starts[:-1]] - 1] = len(DOCUMENT_BREAK)
+    source, starts, ends = joined(Spans.of(strings).take(ids), _GAPS.take(spaces))
+    tokens = Spans(source, starts[visible], (ends - spaces)[visible])
 
-    # Doc.text is slower than tagging, so the text is put together here.
-    gaps = spaces.astype(np.int64)
-    gaps[doc_starts[1:][doc_starts[1:] > doc_starts[:-1]] - 1] = 2
-    text = joined(texts, picked(_GAPS, gaps))
+    ours = _split(source, tagger)
+    assert ours.places is not None
+    opens = np.zeros(len(visible) + 1, bool)
+    opens[tokens.starts.searchsorted(ours.places.starts[ours.sentence_starts[:-1]])] = True
+    opens[:-1] &= marks[visible] == _UNSET
+    opens[visible.searchsorted(np.concatenate([(marks == _OPENS).nonzero()[0], doc_starts]))] = True
+    text, sizes = Text(tokens, opens.nonzero()[0]), np.zeros(len(orths), np.int64)
+    if len(ours.markup) or ours.words is not ours.places:
+        text, sizes[visible] = _with_our_words(text, ours)
+    else:
+        sizes[visible] = 1
+    return text, Alignment(orths.view(np.uint64), starts_of(sizes), doc_starts)
+
+
+def _split(source: Bytes, tagger: Tagger) -> Text:
+    if "tokenizer" in tagger.file.parts:
+        return tagger.split(Text.unsplit(source))
     # For the tagger's purposes, the English rules find the sentences of other languages too.
     with borrowed_tokenizer("en") as tokenizer:
-        ours = tokenizer.split(text.data)
-    starts = text.starts[visible]
-    words = Spans(text.data, starts, (text.ends - gaps)[visible])
+        return tokenizer.split(source)
 
-    marks = marks.view(np.int64)  # 1 starts a sentence, -1 does not, 0 is not set
-    is_first = np.zeros(len(visible) + 1, bool)
-    is_first[starts.searchsorted(ours.words.starts[ours.sentence_starts[:-1]])] = True
-    is_first[:-1] &= marks[visible] == 0
-    is_first[visible.searchsorted(np.concatenate([(marks == 1).nonzero()[0], doc_starts]))] = True
-    markup = ours.markup
-    if len(markup):  # those that are tokens of spaCy's too
-        starts_alike = np.isin(words.starts, ours.words.starts[markup])
-        markup = (starts_alike & np.isin(words.ends, ours.words.ends[markup])).nonzero()[0]
-    return DocBatch(Text(words, is_first.nonzero()[0], markup=markup), visible, doc_starts)
+
+def _with_our_words(theirs: Text, ours: Text) -> tuple[Text, Indices]:
+    """Where a token is one of ours too, read it as we do: as markup, or as several words.
+
+    Also gives each token's number of words.
+    """
+    assert ours.places is not None
+    firsts = ours.places.starts.searchsorted(theirs.words.starts)
+    sizes = ours.places.starts.searchsorted(theirs.words.starts, "right") - firsts
+    differs = (sizes == 0) | (ours.places.ends.take(firsts, mode="clip") != theirs.words.ends)
+    firsts[differs], sizes[differs] = ours.word_count + differs.nonzero()[0], 1
+    word_starts = starts_of(sizes)
+    chosen = np.arange(word_starts[-1]) + (firsts - word_starts[:-1]).repeat(sizes)
+    words = Spans.concatenate([ours.words, theirs.words]).take(chosen)
+    markup = np.isin(chosen, ours.markup).nonzero()[0]
+    return Text(words, word_starts[theirs.sentence_starts], markup=markup), sizes
