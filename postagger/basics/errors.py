@@ -3,9 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from postagger.basics.terminal import harmless
+
 
 class PostaggerError(Exception):
     """A fault that the user can mend. The command line prints it without a traceback."""
+
+    def __str__(self) -> str:
+        return harmless(super().__str__())
 
 
 class InputError(PostaggerError, ValueError):

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from postagger.basics.errors import ModelError
-from postagger.basics.files import PathLike, atomic_write
+from postagger.basics.files import EVERYONE, PathLike, Readers, atomic_write, readers_of
 
 Array = NDArray[Any]
 FORMAT_VERSION = 2
@@ -40,6 +40,7 @@ class ModelFile:
     source: str = "model"  # for messages
     parts: Mapping[str, "ModelFile"] = field(default_factory=dict)
     version: int = FORMAT_VERSION  # one that is saved again keeps its format
+    readers: Readers = EVERYONE  # of the files that it came from: it holds their words
 
     def with_part(self, name: str, part: "ModelFile") -> "ModelFile":
         return replace(self, parts={**self.parts, name: part}, version=FORMAT_VERSION)
@@ -66,7 +67,7 @@ class ModelFile:
         return header
 
     def save(self, path: PathLike) -> None:
-        with atomic_write(path) as file:
+        with atomic_write(path, self.readers) as file:
             file.write(self.to_bytes())
 
     @classmethod
@@ -75,7 +76,7 @@ class ModelFile:
             data = file.read(len(_MAGIC))
             if data == _MAGIC:  # a huge file of another kind is refused unread
                 data += file.read()
-        return cls.from_bytes(data, str(path))
+        return replace(cls.from_bytes(data, str(path)), readers=readers_of([Path(path)]))
 
     @classmethod
     def from_bytes(cls, data: bytes, source: str = "model") -> "ModelFile":

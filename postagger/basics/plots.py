@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from postagger.basics.errors import InputError, needs_extra
-from postagger.basics.files import PathLike, atomic_write, check_output
+from postagger.basics.files import Output, PathLike, atomic_write, check_output
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -21,13 +21,13 @@ _STYLE = {
 }
 
 
-def check_plot(path: PathLike, *inputs: PathLike) -> None:
+def check_plot(path: PathLike, *inputs: PathLike | None) -> Output:
     """Refuse, before any long work, a plot that could not be drawn."""
     if Path(path).suffix[1:].lower() not in _FORMATS:
         raise InputError(f"{path}: a plot's name must end in .png, .svg or .pdf.")
-    check_output(path, *inputs)
     with needs_extra("report"):
         import_module("matplotlib")
+    return check_output(path, *inputs)
 
 
 @contextmanager

@@ -4,6 +4,8 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from postagger.basics.terminal import harmless
+
 _QUIET_SECONDS = 1.0
 
 
@@ -18,7 +20,8 @@ def progress_bar(
     from tqdm import tqdm
 
     with tqdm(
-        desc=description,
+        file=sys.__stderr__,  # a bar needs the control characters that the command line filters
+        desc=harmless(description),
         total=total,
         unit=unit,
         unit_scale=total is None or total > 9999,

@@ -7,10 +7,12 @@ import signal
 import sys
 import threading
 from importlib import import_module
+from typing import Any, TextIO, cast
 
 import click
 
 from postagger.basics.errors import PostaggerError
+from postagger.basics.terminal import Terminal
 
 # Each is a module with a `command`, imported only when it is called.
 _COMMANDS = {
@@ -56,7 +58,8 @@ class _Commands(click.Group):
         ctx.exit(1)
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+# Without `color`, click would drop escape codes from users' text on its way to a file.
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "color": True})
 @click.version_option(package_name="postagger")
 def cli() -> None:
     """Fast, accurate part-of-speech tagging, and hidden Markov models.
@@ -76,6 +79,16 @@ def _interrupt_again(lost: "sys.UnraisableHookArgs") -> None:
         sys.__unraisablehook__(lost)
 
 
+def _in_utf8(stream: TextIO, harmless: bool) -> TextIO:
+    """On Windows a pipe could not take most scripts, and would get other line ends than a file."""
+    if not isinstance(stream, io.TextIOWrapper):
+        return stream
+    if harmless:
+        stream = io.TextIOWrapper(cast(Any, Terminal(stream.buffer)), write_through=True)
+    stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    return stream
+
+
 def main() -> None:
     # Our matrices are small and --jobs makes its own threads: BLAS's would only compete.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -85,8 +98,8 @@ def main() -> None:
         if signal.getsignal(ending) != signal.SIG_IGN:  # as under nohup
             signal.signal(ending, lambda number, frame: sys.exit(128 + number))
     sys.unraisablehook = _interrupt_again
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows could not take most scripts
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    sys.stdout = _in_utf8(sys.stdout, harmless=bool(sys.stdout and sys.stdout.isatty()))
+    sys.stderr = _in_utf8(sys.stderr, harmless=True)
     notices = logging.getLogger("postagger")
     notices.addHandler(logging.StreamHandler())
     notices.setLevel(logging.INFO)

@@ -15,6 +15,7 @@ import numpy as np
 
 from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike, atomic_write, check_output
+from postagger.basics.terminal import styled
 from postagger.corpus.batches import Sentences, tagged_batches
 from postagger.corpus.reader import Corpus
 from postagger.formats import columns, conllu, jsonl, pairs, slash
@@ -88,19 +89,15 @@ def _encoded(data: Bytes, format: str) -> bytes:
 def _painted(tag: str) -> str:
     name = tagsets.split_pair(tag)[0].upper()
     family = tagsets.UPOS_TO_UNIVERSAL.get(name) or tagsets.PENN_TO_UNIVERSAL.get(name, name)
-    return f"\x1b[{_COLOURS.get(family) or 31 + ord(name[0]) % 6}m{tag}\x1b[0m"
+    return styled(tag, _COLOURS.get(family) or 31 + ord(name[0]) % 6)
 
 
 @contextmanager
 def open_output(path: PathLike) -> Iterator[Write]:
     """A way to write to standard output for "-", or else atomically, and compressed for .gz."""
-    if path == STANDARD_STREAM:
-        sys.stdout.flush()
-        yield _write_standard_output
-        return
     with atomic_write(path) as file:
         if not is_gzip(str(path)):
-            yield partial(_write_through, file) if Path(file.name).is_file() else file.write
+            yield partial(_write_through, file) if file.seekable() else file.write
             return
         with gzip.GzipFile("", "wb", _GZIP_LEVEL, file, mtime=0) as compressed:
             yield compressed.write
@@ -111,13 +108,6 @@ def _write_through(file: BinaryIO, data: bytes) -> None:
     file.write(data)
     if sys.platform == "linux":
         os.posix_fadvise(file.fileno(), file.tell() - len(data), len(data), os.POSIX_FADV_DONTNEED)
-
-
-def _write_standard_output(data: bytes) -> None:
-    # Unbuffered: a waiting reader gets it at once, and a failed write is not tried again at exit.
-    stream, rest = getattr(sys.stdout.buffer, "raw", sys.stdout.buffer), memoryview(data)
-    while rest:
-        rest = rest[stream.write(rest) :]
 
 
 def write_corpus(

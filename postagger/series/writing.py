@@ -1,14 +1,11 @@
 """Tables as CSV in which text stays text."""
 
 import re
-import sys
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
 
 import pandas as pd
 
 from postagger.basics.files import PathLike, atomic_write
-from postagger.formats.source import STANDARD_STREAM
 from postagger.kernels.arrays import Array, objects
 from postagger.series.tables import plain_name
 
@@ -26,7 +23,7 @@ def write_table(
     A signed number is left a number, except in `text_columns`. Floats keep all their significant
     digits unless `digits` says how many, which is much faster.
     """
-    with nullcontext(sys.stdout.buffer) if path == STANDARD_STREAM else atomic_write(path) as file:
+    with atomic_write(path) as file:
         for lines in _lines(frame, set(map(plain_name, text_columns)), digits):
             file.write(lines.encode(errors="backslashreplace"))
         file.flush()

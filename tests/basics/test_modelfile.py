@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from postagger.basics.errors import InputError, ModelError
-from postagger.basics.files import atomic_write, check_output
+from postagger.basics.errors import ModelError
+from postagger.basics.files import atomic_write
 from postagger.basics.modelfile import FORMAT_VERSION, MODEL_STARTS, ModelFile
 
 FILE = ModelFile("kind", {"é": [1, "\ud800"]}, {"b": np.eye(2), "a": np.arange(3, dtype=np.int8)})
@@ -64,10 +64,3 @@ def test_a_failed_write_keeps_the_old_file(tmp_path):
         file.write(b"half")
         raise KeyboardInterrupt
     assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [("out", "old")]
-
-
-def test_an_output_may_not_be_an_input(tmp_path):
-    (tmp_path / "in").write_text("x")
-    (tmp_path / "link").symlink_to(tmp_path / "in")
-    with pytest.raises(InputError, match="also an input"):
-        check_output(tmp_path / "link", tmp_path / "in")

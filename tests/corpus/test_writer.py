@@ -89,8 +89,3 @@ def test_never_over_its_input(tmp_path):
     (tmp_path / "a").write_text("a/X b/X")
     with pytest.raises(InputError, match="also an input"):
         write_corpus(read_corpus(tmp_path / "a"), tmp_path / "a")
-
-
-def test_colour_cannot_be_forged_by_a_word():
-    tagged = Tagged(Text.of([["\x1b[2J"]]), np.zeros(1, np.int32), ["NOUN"])
-    assert render(tagged, "slash", coloured=True).decode() == "␛[2J/\x1b[34mNOUN\x1b[0m\n"
