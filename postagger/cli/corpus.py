@@ -25,14 +25,16 @@ def list_() -> None:
     """
     from postagger.corpus import catalogue
 
-    rows = [("Name", "Corpus", "Licence", "Parts", "Here")]
-    for name, entry in catalogue.CATALOGUE.items():
-        here = " ".join(split for split in entry.splits if catalogue.find(entry, split))
-        rows.append((name, entry.title, entry.licence, " ".join(entry.splits), here or "-"))
+    rows = [("Names", "Corpus", "Licence", "Parts", "Here")]
+    for folder, entry in catalogue.entries().items():
+        names = " ".join([*entry.names, folder])
+        here = " ".join(part for part in entry.parts if catalogue.find(entry, part))
+        rows.append((names, entry.title, entry.licence, " ".join(entry.parts), here or "-"))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
-    click.echo("\nName a part as in ewt:test, and any tagged corpus of NLTK's as in nltk:treebank.")
+    click.echo("\nA licence with NC is for non-commercial use only.")
+    click.echo("Name a part as in ewt:test, and any tagged corpus of NLTK's as in nltk:treebank.")
     click.echo(f"Looked for in ${catalogue.SEARCHED_FIRST}, then in {catalogue.cache_folder()}")
 
 
@@ -44,7 +46,7 @@ def get(names: tuple[str, ...], mirror: str | None) -> None:
 
     \b
     Example:
-      postagger corpus get ewt bosque:test brown nltk:treebank
+      postagger corpus get french ewt:test brown nltk:treebank
     """
     from postagger.corpus import catalogue
 

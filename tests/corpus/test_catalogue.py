@@ -1,4 +1,3 @@
-import hashlib
 import subprocess
 import sys
 import threading
@@ -11,6 +10,7 @@ import postagger
 from postagger.basics.errors import InputError
 from postagger.cli.main import cli
 from postagger.corpus import catalogue
+from postagger.corpus.download import blob_hash
 
 TREEBANK = b"1\tHello\t_\tINTJ\tUH\t_\t_\t_\t_\t_\n\n" * 50
 FILE = "en_ewt/en_ewt-ud-test.conllu"
@@ -38,12 +38,13 @@ def cache(tmp_path, monkeypatch):
 
 @pytest.fixture
 def server(monkeypatch):
-    """Stands in for the public address, with an `ewt` that has one small part."""
+    """Stands in for the public address, with small parts for two treebanks."""
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.asked, server.address = [], f"http://127.0.0.1:{server.server_port}"
-        hashes = {"test": hashlib.sha256(TREEBANK).hexdigest()}
-        small = catalogue.CATALOGUE["ewt"]._replace(sha256=hashes)
-        monkeypatch.setitem(catalogue.CATALOGUE, "ewt", small)
+        entries = catalogue.entries()
+        for folder, files in ("en_ewt", ["test"]), ("ru_syntagrus", ["train-a", "train-b"]):
+            small = entries[folder]._replace(files=dict.fromkeys(files, blob_hash(TREEBANK)))
+            monkeypatch.setitem(entries, folder, small)
         monkeypatch.setattr(catalogue, "_UD_FILES", server.address)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
@@ -64,7 +65,20 @@ def test_get_downloads_once_and_shows_the_licence(server, cache):
         "/UD_English-EWT/15d613d8447b3478787d4c278730a1e48a945efb/en_ewt-ud-test.conllu"
     ]
     assert list(postagger.read_corpus("ewt:test")) == [(["Hello"], ["INTJ"])] * 50
-    assert run("list").stdout.splitlines()[1].split()[-2:] == ["test", "test"]
+    (row,) = (line for line in run("list").stdout.splitlines() if "en_ewt" in line)
+    assert row.split()[-2:] == ["test", "test"]
+
+
+def test_a_part_in_several_files_with_a_non_commercial_licence(server):
+    assert "for non-commercial use only. Credit: Kira" in run("get", "ru_syntagrus").stderr
+    assert [address[-15:] for address in server.asked] == ["-train-a.conllu", "-train-b.conllu"]
+    assert len(list(postagger.read_corpus("ru_syntagrus:train"))) == 100
+
+
+def test_every_name_means_one_corpus():
+    for entry in catalogue.entries().values():
+        assert all(catalogue.look_up(name)[0] == entry for name in (entry.folder, *entry.names))
+    assert catalogue.look_up("French:dev") == (catalogue.entries()["fr_sequoia"], ["dev"])
 
 
 def test_get_mends_a_damaged_copy(server, cache):
@@ -75,7 +89,7 @@ def test_get_mends_a_damaged_copy(server, cache):
 
 
 @pytest.mark.parametrize(
-    ("fault", "cause"), [("cut", "cut off"), ("altered", "expected sha256"), ("missing", "404")]
+    ("fault", "cause"), [("cut", "cut off"), ("altered", "expected hash"), ("missing", "404")]
 )
 def test_a_failed_download_leaves_nothing(server, cache, fault, cause):
     done = run("get", "ewt", "--mirror", f"{server.address}/{fault}")
@@ -127,10 +141,25 @@ def test_wrong_names(name, message):
 
 
 def test_hashes_are_those_of_the_real_files(shared):
-    for entry in catalogue.CATALOGUE.values():
-        for split, digest in entry.sha256.items():
-            data = (shared / "corpora" / entry.file(split)).read_bytes()
-            assert hashlib.sha256(data).hexdigest() == digest
+    for name in ("ewt", "gum", "bosque", "idt", "gsd", "vtb", "french", "turkish"):
+        entry, parts = catalogue.look_up(name)
+        for part in parts:
+            ((path, digest),) = entry.paths(part).items()
+            assert blob_hash((shared / "corpora" / path).read_bytes()) == digest
+
+
+@pytest.mark.parametrize(
+    ("reader", "package"),
+    [("timit_tagged", "timit"), ("multext_east", "mte_teip5"), ("treebank_chunk", "treebank")],
+)
+def test_get_asks_nltk_for_the_package_that_holds_the_reader(monkeypatch, reader, package):
+    import nltk
+
+    asked = []
+    monkeypatch.setattr(nltk.data, "path", [])
+    monkeypatch.setattr(nltk, "download", lambda package, **options: asked.append(package))
+    assert f"could not download {package}." in run("get", f"nltk:{reader}").stderr
+    assert asked == [package]
 
 
 def test_get_asks_nltk_for_what_it_lacks(tmp_path, monkeypatch):

@@ -199,7 +199,7 @@ def test_a_string_is_not_a_list_of_words(hmm):
 def test_text_and_json_need_no_extra(sample):
     script = f"""
 import sys
-sys.modules.update(dict.fromkeys(["jinja2", "matplotlib", "pooch", "pandas", "sklearn"]))
+sys.modules.update(dict.fromkeys(["jinja2", "matplotlib", "pandas", "sklearn"]))
 import postagger
 report = postagger.evaluate("english-simple", {str(sample)!r})
 assert report.to_json() and report.to_text(details=True) and report._repr_html_() is None
