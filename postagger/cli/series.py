@@ -29,7 +29,13 @@ _reading = _together(
         "--subject", metavar="COLUMN", help="Whose row it is. Each subject is a sequence."
     ),
     click.option(
-        "--time", metavar="COLUMN", help="Dates or day numbers. [default: rows are in order]"
+        "--time", metavar="COLUMN", help="Dates or whole numbers. [default: rows are in order]"
+    ),
+    click.option(
+        "--step",
+        metavar="TIME",
+        help="One move of the chain: hour, day, 'working day', week, month, quarter, year, "
+        "'15 minutes' and so on, or a number. [default: the model's, or read from the times]",
     ),
     click.option("--label", metavar="COLUMN", help="The state, on the rows where it is known."),
     click.option(
@@ -53,6 +59,11 @@ _learning = _together(
     click.option("--categorical", metavar="A,B", help="Columns of categories."),
     _reading,
     click.option("--label-order", metavar="LOW,HIGH", help="The order of labels that are words."),
+    click.option(
+        "--unlabelled-weight",
+        type=float,
+        help="How much rows with no label count, from 0 to 1. [default: chosen by held-out labels]",
+    ),
     click.option(
         "--iterations", type=int, default=100, show_default=True, help="At most this many."
     ),
@@ -88,7 +99,7 @@ _applying = _together(
 
 @click.group()
 def command() -> None:
-    """Fit and decode hidden states in a table with a row for each subject and day.
+    """Fit and decode hidden states in a table with a row for each subject and time.
 
     \b
     Example:
@@ -152,15 +163,15 @@ def decode(
 
 @command.command()
 @_applying
-@click.option("--days", type=int, default=7, show_default=True, help="How far ahead.")
-def forecast(model: str, table: str, output: str, days: int, **given: Any) -> None:
-    """Give the states' probabilities for the days after each subject's last row.
+@click.option("--steps", "--days", type=int, default=7, show_default=True, help="How far ahead.")
+def forecast(model: str, table: str, output: str, steps: int, **given: Any) -> None:
+    """Give the states' probabilities for the steps after each subject's last row.
 
     Past labels are used only if --label is given.
 
     \b
     Example:
-      postagger series forecast mood.model others.csv --days 3
+      postagger series forecast mood.model others.csv --steps 3
     """
     from postagger import series
     from postagger.basics.files import check_output
@@ -168,7 +179,7 @@ def forecast(model: str, table: str, output: str, days: int, **given: Any) -> No
     check_output(output, model, table)
     loaded = series.SeriesModel.load(model)
     subject = given["subject"] or loaded.roles["subject"] or ""
-    series.write_table(loaded.forecast(table, days, **given), output, [subject], _DIGITS)
+    series.write_table(loaded.forecast(table, steps, **given), output, [subject], _DIGITS)
 
 
 @command.command()

@@ -8,7 +8,7 @@ import pandas as pd
 
 from postagger.hmm.emissions.base import LARGEST_VALUE
 from postagger.kernels.arrays import Array, Floats, Indices, objects
-from postagger.series.tables import Table
+from postagger.series.tables import Sheet
 from postagger.text.typography import normalise
 
 # "None" and "-" can be a category's name, so they are missing only among numbers.
@@ -61,10 +61,10 @@ def _plain_text(text: str) -> str:
     return text if text.isascii() else normalise(text).translate(_NARROW)
 
 
-def numbers(table: Table, columns: Sequence["pd.Series"], decimal: str | None) -> Floats:
+def numbers(table: Sheet, columns: Sequence["pd.Series"], decimal: str | None) -> Floats:
     """(rows, columns), with NaN where missing. One column may show the decimal mark for all."""
     spelt = {
-        place: _Spellings(column)
+        place: _Numerals(column)
         for place, column in enumerate(columns)
         if column.dtype.kind not in "biuf"
     }
@@ -82,7 +82,7 @@ def numbers(table: Table, columns: Sequence["pd.Series"], decimal: str | None) -
     return values
 
 
-class _Spellings:
+class _Numerals:
     def __init__(self, column: "pd.Series") -> None:
         self._column = column
         self._codes, cells = distinct(column)
@@ -97,7 +97,7 @@ class _Spellings:
         )
         self.mark = next((marks[0] for marks in readings if len(marks) == 1), None)
 
-    def values(self, table: Table, mark: str | None) -> Floats:
+    def values(self, table: Sheet, mark: str | None) -> Floats:
         cells = self._cells
         if mark is None:
             doubtful = [

@@ -10,7 +10,7 @@ from postagger.hmm import Sequences
 from postagger.hmm.emissions.base import LARGEST_VALUE
 from postagger.kernels.arrays import Floats
 from postagger.series.options import MOST_STATES
-from postagger.series.rows import Rows, codes_of
+from postagger.series.panel import Panel, codes_of
 
 MOST_CATEGORIES = 10_000
 
@@ -22,7 +22,7 @@ class Coding(NamedTuple):
     categories: list[list[str]]  # for each categorical column
 
     @classmethod
-    def learn(cls, rows: Rows, states: int | None) -> "Coding":
+    def learn(cls, rows: Panel, states: int | None) -> "Coding":
         options, labels = rows.options, rows.label_scale()[0]
         count = states or len(labels) or 2
         if len(labels) > min(count, MOST_STATES):
@@ -50,7 +50,7 @@ class Coding(NamedTuple):
         deviations = np.where(varies, np.nanstd(features, axis=0).clip(1 / LARGEST_VALUE), 1)
         return cls(names, np.nanmean(features, axis=0), deviations, categories)
 
-    def sequences(self, rows: Rows, labelled: bool = False) -> Sequences:
+    def sequences(self, rows: Panel, labelled: bool = False) -> Sequences:
         """A category or label that training never met counts as missing."""
         numbers = rows.numbers.copy()
         features = numbers[:, : len(self.means)]
@@ -59,9 +59,9 @@ class Coding(NamedTuple):
         codes = [codes_of(*each) for each in zip(rows.categories.T, self.categories, strict=True)]
         values = np.column_stack([numbers, *(np.where(code < 0, np.nan, code) for code in codes)])
         states = codes_of(rows.labels, self.states) if labelled else None
-        return Sequences(values, rows.starts, rows.times, states)
+        return Sequences(values, rows.starts, rows.ticks, states)
 
-    def warn_of_new_categories(self, rows: Rows) -> None:
+    def warn_of_new_categories(self, rows: Panel) -> None:
         columns = zip(rows.options.categorical, rows.categories.T, self.categories, strict=True)
         for name, column, known in columns:
             if new := sorted(set(column[codes_of(column, ["", *known]) < 0])):

@@ -13,8 +13,8 @@ from postagger.kernels.arrays import Array, Indices, rows_of
 from postagger.series.fitting import fit_rows
 from postagger.series.model import SeriesModel
 from postagger.series.options import Options
-from postagger.series.rows import Rows, codes_of
-from postagger.series.tables import Source
+from postagger.series.panel import Panel, codes_of
+from postagger.series.tables import TableSource
 
 _WITHIN = (1, 2, 3, 4)
 
@@ -26,17 +26,18 @@ class Evaluation:
     accuracy: pd.DataFrame
     test_subjects: list[list[str]]  # of each fold
     labelled_rows: int
+    step: str
 
     def __str__(self) -> str:
         subjects = sum(map(len, self.test_subjects))
         return (
             f"Accuracy (%) on {self.labelled_rows:,} labelled rows of {subjects:,} subjects, "
-            f"in {len(self.test_subjects)} folds by subject\n\n"
+            f"in {len(self.test_subjects)} folds by subject, with a step of {self.step}\n\n"
             + (100 * self.accuracy).to_string(float_format="{:.1f}".format)
         )
 
 
-def evaluate(table: Source, *, folds: int = 5, **options: Any) -> Evaluation:
+def evaluate(table: TableSource, *, folds: int = 5, **options: Any) -> Evaluation:
     """Cross-validate by subject, beside the same emissions with no chain and the majority label."""
     require_count("folds", folds, least=2)
     settings = Options(**options)
@@ -44,7 +45,7 @@ def evaluate(table: Source, *, folds: int = 5, **options: Any) -> Evaluation:
         raise InputError(
             "Evaluation scores labels on unseen subjects, so it needs --label and --subject."
         )
-    rows = Rows.read(table, settings)
+    rows = Panel.read(table, settings)
     labels, scale = rows.label_scale()
     fold_of = subject_folds(rows, folds, rows.labels != "")
     if fold_of is None:
@@ -66,10 +67,11 @@ def evaluate(table: Source, *, folds: int = 5, **options: Any) -> Evaluation:
             advance(1)
     scores = {key: _accuracy(np.hstack(each), scale) for key, each in pairs.items()}
     subjects = [sorted(set(rows.subjects[fold_of == fold])) for fold in range(count)]
-    return Evaluation(pd.DataFrame(scores).T, subjects, int(np.count_nonzero(rows.labels != "")))
+    labelled, step = int(np.count_nonzero(rows.labels != "")), rows.options.step or "1 row"
+    return Evaluation(pd.DataFrame(scores).T, subjects, labelled, str(step))
 
 
-def subject_folds(rows: Rows, folds: int, counted: Array) -> Indices | None:
+def subject_folds(rows: Panel, folds: int, counted: Array) -> Indices | None:
     """Each row's fold, with about as many counted rows in each. None if two cannot be made.
 
     A subject with no counted row is in fold -1.
@@ -87,7 +89,7 @@ def subject_folds(rows: Rows, folds: int, counted: Array) -> Indices | None:
     return fold_of[subjects]
 
 
-def _answers(model: SeriesModel, rows: Rows) -> dict[str, Array]:
+def _answers(model: SeriesModel, rows: Panel) -> dict[str, Array]:
     scores = model.hmm.emissions.score(model.coding.sequences(rows).values).by_step()
     return {
         "HMM": model.infer(rows)[0],

@@ -8,8 +8,10 @@ import numpy as np
 
 from postagger.basics.errors import InputError
 from postagger.hmm import (
+    HMM,
     Categorical,
     Emissions,
+    Fit,
     GaussianMixture,
     Poisson,
     Product,
@@ -22,8 +24,9 @@ from postagger.kernels.arrays import Floats, Indices
 from postagger.series.coding import Coding
 from postagger.series.model import SeriesModel
 from postagger.series.options import Options
-from postagger.series.rows import Rows, codes_of
-from postagger.series.tables import Source
+from postagger.series.panel import Panel, codes_of
+from postagger.series.tables import TableSource
+from postagger.series.weighing import Learner, best_unlabelled_weight, with_chain_weighed
 
 _SMOOTHING = 0.1  # no move or category is ruled out for not having been seen
 _TOLERANCE = 1e-5  # for each row
@@ -31,14 +34,12 @@ _ANCHOR = 20  # when adapting, the old model counts as this many rows in each st
 _MOST_DEFAULT_MIXTURES, _ROWS_A_PARAMETER = 10, 20
 # Of a state's spread. Narrower components fit the training subjects' habits, and no one else's.
 _NARROWEST_SHARE = 0.25
-_CHAIN_WEIGHTS = (1.0, 0.75, 0.5, 0.25)
-_EVIDENCE_NEEDED = 10  # in log likelihood, to weaken the chain
 
 
-def fit(table: Source, *, init: SeriesModel | None = None, **options: Any) -> SeriesModel:
+def fit(table: TableSource, *, init: SeriesModel | None = None, **options: Any) -> SeriesModel:
     """Fit one model to all subjects. With `init`, adapt that model to the table instead."""
     if init is None:
-        return fit_rows(Rows.read(table, settings := Options(**options)), settings)
+        return fit_rows(Panel.read(table, settings := Options(**options)), settings)
     for name in ("states", "mixtures", "covariance"):
         if options.get(name) is not None:
             raise InputError(
@@ -46,68 +47,65 @@ def fit(table: Source, *, init: SeriesModel | None = None, **options: Any) -> Se
             )
     rows = init.read(table, **options)
     rows.refuse_other_labels(init.states, "is not a state of the --init model.")
-    found = baum_welch(
-        init.hmm,
-        init.coding.sequences(rows, labelled=True),
-        rows.options.iterations,
-        _TOLERANCE * len(rows),
-        anchor=_ANCHOR,
-        seed=rows.options.seed,
-        progress=rows.options.progress,
-        smoothing=_SMOOTHING,
-    )
     roles = rows.options.roles() | {"label": rows.options.label or init.roles["label"]}
-    return replace(
-        init, hmm=found.model, roles=roles, history=found.history, converged=found.converged
-    )
+
+    def adapt(sequences: Sequences, weight: float) -> SeriesModel:
+        found = _baum_welch(init.hmm, sequences, weight, rows.options, anchor=_ANCHOR)
+        return replace(
+            init, hmm=found.model, roles=roles, history=found.history, converged=found.converged
+        )
+
+    sequences = init.coding.sequences(rows, labelled=True)
+    return _weighed(adapt, sequences, rows.options.unlabelled_weight)
 
 
-def fit_rows(rows: Rows, settings: Options) -> SeriesModel:
-    coding = Coding.learn(rows, settings.states)
-    sequences = coding.sequences(rows, labelled=True)
-    labelled = np.bincount(
-        codes_of(rows.labels, coding.states) + 1, minlength=len(coding.states) + 1
-    )[1:]
+def fit_rows(rows: Panel, settings: Options) -> SeriesModel:
+    coding, roles = Coding.learn(rows, settings.states), rows.options.roles()
+    sequences, states = coding.sequences(rows, labelled=True), len(coding.states)
+    labelled = np.bincount(codes_of(rows.labels, coding.states) + 1, minlength=states + 1)[1:]
+    frequencies = (labelled + _SMOOTHING) / (labelled + _SMOOTHING).sum()
     parts: list[Emissions] = []
     if rows.options.features:
         parts.append(_blank_mixture(sequences, rows.options.features, labelled, settings))
     if rows.options.counts:
-        parts.append(Poisson.blank(len(labelled), len(rows.options.counts)))
-    parts += [Categorical.blank(len(labelled), len(names)) for names in coding.categories]
-    found = baum_welch(
-        starting_model(Product(parts), sequences, seed=settings.seed),
+        parts.append(Poisson.blank(states, len(rows.options.counts)))
+    parts += [Categorical.blank(states, len(names)) for names in coding.categories]
+    restarts = (0 if labelled.all() else 2) if settings.restarts is None else settings.restarts
+
+    def learn(sequences: Sequences, weight: float) -> SeriesModel:
+        start = starting_model(Product(parts), sequences, seed=settings.seed)
+        found = _baum_welch(start, sequences, weight, settings, restarts=restarts)
+        model = SeriesModel(found.model, coding, roles, found.history, found.converged, frequencies)
+        return with_chain_weighed(model, sequences) if labelled.all() else model
+
+    # A state with no label has only the unlabelled rows to learn from.
+    is_judged = labelled.all() or settings.unlabelled_weight is not None
+    return _weighed(learn, sequences, settings.unlabelled_weight if is_judged else 1)
+
+
+def _weighed(learn: Learner, sequences: Sequences, weight: float | None) -> SeriesModel:
+    if not 0 < np.mean(np.asarray(sequences.states) >= 0) < 1:
+        return replace(learn(sequences, 1), unlabelled_weight=None)
+    if weight is None:
+        weight = best_unlabelled_weight(learn, sequences)
+    return replace(learn(sequences, weight), unlabelled_weight=weight)
+
+
+def _baum_welch(
+    start: HMM, sequences: Sequences, weight: float, settings: Options, **options: Any
+) -> Fit:
+    rows = np.where(np.asarray(sequences.states) >= 0, 1, weight).sum()
+    return baum_welch(
+        start,
         sequences,
         settings.iterations,
-        _TOLERANCE * len(rows),
+        _TOLERANCE * rows,
         smoothing=_SMOOTHING,
-        restarts=(0 if labelled.all() else 2) if settings.restarts is None else settings.restarts,
+        unlabelled_weight=weight,
         seed=settings.seed + 1,
         progress=settings.progress,
+        **options,
     )
-    frequencies = (labelled + _SMOOTHING) / (labelled + _SMOOTHING).sum()
-    model = SeriesModel(
-        found.model, coding, rows.options.roles(), found.history, found.converged, frequencies
-    )
-    return _with_chain_weighed(model, sequences) if labelled.all() else model
-
-
-def _with_chain_weighed(model: SeriesModel, sequences: Sequences) -> SeriesModel:
-    """The model with the chain weight under which the training labels are likeliest.
-
-    Where a subject's features persist from day to day whatever the state, the full chain counts
-    the same evidence many times, and decodes worse than no chain at all.
-    """
-    labels = np.asarray(sequences.states)
-    known = np.flatnonzero(labels >= 0)
-
-    def merit(candidate: SeriesModel) -> float:
-        posteriors = np.concatenate(
-            candidate.decoder.posteriors_many(sequences._replace(states=None))
-        )
-        log_likelihood = float(np.log(posteriors[known, labels[known]] + 1e-12).sum())
-        return log_likelihood + _EVIDENCE_NEEDED * (candidate.chain_weight == 1)
-
-    return max((replace(model, chain_weight=weight) for weight in _CHAIN_WEIGHTS), key=merit)
 
 
 def _blank_mixture(

@@ -19,22 +19,22 @@ from postagger.hmm.emissions.product import categorical_parts
 from postagger.kernels.arrays import Array, Floats, Ids, objects
 from postagger.series.cells import name_of
 from postagger.series.coding import Coding
-from postagger.series.dates import as_dates
 from postagger.series.options import Options
+from postagger.series.panel import Panel
 from postagger.series.plots import draw_timeline
-from postagger.series.rows import Rows
-from postagger.series.tables import Source, plain_name
+from postagger.series.steps import Step, are_month_ends
+from postagger.series.tables import TableSource, plain_name
 
 KIND = "series"
-MOST_DAYS_AHEAD = 10_000
+MOST_STEPS_AHEAD = 10_000
 
 
 @dataclass(frozen=True, eq=False)
 class SeriesModel:
     """An HMM over a table's standardised columns.
 
-    Its methods take the `Options` that say how to read a table. `subject`, `time` and `label`
-    default to the columns of the training table; "" means that there is no such column.
+    Its methods take the `Options` that say how to read a table. `subject`, `time`, `step` and
+    `label` default to those of the training table; "" means that there is no such column.
     """
 
     hmm: HMM
@@ -45,6 +45,7 @@ class SeriesModel:
     frequencies: Floats  # (states,) among the labelled training rows
     # How much of each move decoding takes from the chain; the rest it takes from the frequencies.
     chain_weight: float = 1.0
+    unlabelled_weight: float | None = None  # in the fit, if only some rows had labels
 
     @cached_property
     def decoder(self) -> HMM:
@@ -59,51 +60,57 @@ class SeriesModel:
     def states(self) -> list[str]:
         return self.coding.states
 
-    def decode(self, table: Source, **options: Any) -> pd.DataFrame:
+    def decode(self, table: TableSource, **options: Any) -> pd.DataFrame:
         """The rows in their order, with the Viterbi `state`, and a column `p_NAME` for each state.
 
         Labels in the table play no part.
         """
         return self.decoded(self.read(table, **options))
 
-    def forecast(self, table: Source, days: int = 7, **options: Any) -> pd.DataFrame:
-        """For each subject, the states' probabilities on the days after its last row.
+    def forecast(
+        self, table: TableSource, steps: int = 7, *, days: int | None = None, **options: Any
+    ) -> pd.DataFrame:
+        """For each subject, the states' probabilities on the steps after its last row.
 
-        Past labels are used only if `label` names their column.
+        `days` is another name for `steps`. Past labels are used only if `label` names their column.
         """
-        require_count("days", days, most=MOST_DAYS_AHEAD)
+        count = steps if days is None else days
+        require_count("The number of steps or days", count, most=MOST_STEPS_AHEAD)
         rows = self.read(table, **{**options, "label": options.get("label") or ""})
         rows.refuse_other_labels(self.states, "is not a state of the model.")
-        if (numbers := days * (len(rows.starts) - 1) * (self.hmm.states + 4)) > MOST_NUMBERS:
+        if (numbers := count * (len(rows.starts) - 1) * (self.hmm.states + 4)) > MOST_NUMBERS:
             raise InputError(
                 f"The forecast would have {numbers:,} cells, but the limit is {MOST_NUMBERS:,}. "
-                "Ask for fewer days or subjects."
+                "Ask for fewer steps or subjects."
             )
         filtered = self.hmm.filter_many(self.coding.sequences(rows, labelled=True))
         ahead = [np.array([subject[-1] for subject in filtered])]
-        for _ in range(days):
+        for _ in range(count):
             ahead.append(ahead[-1] @ self.hmm.transitions)
         probabilities = np.stack(ahead[1:], axis=1).reshape(-1, self.hmm.states)
 
-        lasts = (rows.starts[1:] - 1).repeat(days)
-        steps = np.tile(np.arange(1, days + 1), len(filtered))
-        times, columns = rows.times[lasts] + steps, {}
+        lasts = (rows.starts[1:] - 1).repeat(count)
+        onward, columns = np.tile(np.arange(1, count + 1), len(filtered)), {}
         if rows.options.subject:
             subjects = rows.table.column(rows.options.subject)
             columns[rows.options.subject] = subjects.to_numpy()[rows.places[lasts]]
         if rows.options.time:
-            columns[rows.options.time] = as_dates(times) if rows.are_dates else times
-        frame = pd.DataFrame(columns, index=pd.RangeIndex(len(steps)))
+            times = rows.step.later(rows.times[lasts], onward, are_month_ends(rows.times))
+            columns[rows.options.time] = rows.shown_times(times)
+        frame = pd.DataFrame(columns, index=pd.RangeIndex(len(onward)))
+        name = "days_ahead" if rows.step in (Step(), Step(1, "day")) else "steps_ahead"
         added = self._columns(probabilities.argmax(axis=1), probabilities)
-        return _beside(frame, {"days_ahead": steps, **added})
+        return _beside(frame, {name: onward, **added})
 
-    def plot(self, table: Source, path: PathLike, of: str | None = None, **options: Any) -> None:
+    def plot(
+        self, table: TableSource, path: PathLike, of: str | None = None, **options: Any
+    ) -> None:
         """Draw the timeline of the subject `of`, by default the table's first."""
         self.draw(self.read(table, **options), path, of)
 
-    def read(self, table: Source, **options: Any) -> Rows:
+    def read(self, table: TableSource, **options: Any) -> Panel:
         given = {name: value for name, value in options.items() if value is not None}
-        rows = Rows.read(table, Options(**self.roles | given), label_needed="label" in given)
+        rows = Panel.read(table, Options(**self.roles | given), label_needed="label" in given)
         for role in ("features", "counts", "categorical"):
             if len(getattr(rows.options, role)) != len(self.roles[role]):
                 own = ", ".join(self.roles[role]) or "none"
@@ -111,18 +118,18 @@ class SeriesModel:
         self.coding.warn_of_new_categories(rows)
         return rows
 
-    def infer(self, rows: Rows) -> tuple[Ids, Floats]:
+    def infer(self, rows: Panel) -> tuple[Ids, Floats]:
         """The best path's states, and each row's posteriors."""
         sequences = self.coding.sequences(rows)
         states = np.concatenate([path for path, _ in self.decoder.viterbi_many(sequences)])
         return states, np.concatenate(self.decoder.posteriors_many(sequences))
 
-    def decoded(self, rows: Rows) -> pd.DataFrame:
+    def decoded(self, rows: Panel) -> pd.DataFrame:
         states, posteriors = self.infer(rows)
         as_given = rows.places.argsort()
         return _beside(rows.table.frame, self._columns(states[as_given], posteriors[as_given]))
 
-    def draw(self, rows: Rows, path: PathLike, of: str | None = None) -> None:
+    def draw(self, rows: Panel, path: PathLike, of: str | None = None) -> None:
         subject = rows.subjects[rows.places.argmin()] if of is None else str(of)
         own = rows.take(rows.subjects == subject)
         if not len(own):
@@ -133,12 +140,16 @@ class SeriesModel:
 
     def summary(self) -> list[str]:
         ending = "converged" if self.converged else "stopped at the iteration limit"
-        return [
+        lines = [
             f"A model of a table, with {len(self.states)} states: {', '.join(self.states)}",
             *self.hmm.emissions.summary(Options(**self.roles).data_columns),
+            f"A step of the chain is {self.roles['step'] or '1 row'}",
             f"The fit {ending} after {len(self.history)} iterations",
             f"Decoding gives the chain a weight of {self.chain_weight:g}",
         ]
+        if self.unlabelled_weight is not None:
+            lines.insert(-1, f"It gave unlabelled rows a weight of {self.unlabelled_weight:g}")
+        return lines
 
     def state_table(self) -> pd.DataFrame:
         """For each state: the features' and counts' means in the table's units, and its moves."""
@@ -163,6 +174,7 @@ class SeriesModel:
             "history": self.history,
             "converged": self.converged,
             "chain_weight": self.chain_weight,
+            "unlabelled_weight": self.unlabelled_weight,
         }
         arrays = {"means": self.coding.means, "deviations": self.coding.deviations}
         arrays["frequencies"] = self.frequencies
@@ -177,7 +189,7 @@ class SeriesModel:
         file.require_kind(KIND, wanted="a model from `postagger series fit`")
         with file.checking():
             fields, hmm = file.fields, HMM.from_file(file)
-            options = Options(**fields["roles"])
+            options = Options(**{"step": "1 day"} | fields["roles"])  # format 1 has no other
             coding = Coding(
                 list(map(str, fields["states"])),
                 file.array("means", float, len(options.features)),
@@ -204,8 +216,9 @@ class SeriesModel:
                 bool(fields["converged"]),
                 file.array("frequencies", float, hmm.states),
                 float(fields["chain_weight"]),
+                fields.get("unlabelled_weight"),
             )
-            _ = model.decoder  # checks the frequencies
+            _ = model.decoder, model.summary()  # they check the frequencies and the weight
             return model
 
     def _columns(self, states: Array, probabilities: Floats) -> dict[str, Array]:

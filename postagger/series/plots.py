@@ -6,24 +6,21 @@ import pandas as pd
 from postagger.basics.files import PathLike
 from postagger.basics.plots import plot_file
 from postagger.kernels.arrays import Floats, Ids
-from postagger.series.dates import as_dates
-from postagger.series.rows import Rows, codes_of
+from postagger.series.panel import Panel, codes_of
 
 _MOST_COLUMNS_DRAWN = 8
 
 
 def draw_timeline(
-    path: PathLike, rows: Rows, names: list[str], states: Ids, posteriors: Floats
+    path: PathLike, rows: Panel, names: list[str], states: Ids, posteriors: Floats
 ) -> None:
     """The states above, shaded by their probabilities, and each numeric column below."""
     columns = [*rows.options.features, *rows.options.counts][:_MOST_COLUMNS_DRAWN]
-    # Each row shades its own day, and the gaps between rows stay blank.
-    edges = np.column_stack([rows.times - 0.5, rows.times + 0.5]).ravel()
+    # Each row shades its own step, and the gaps between rows stay blank.
+    half, times = rows.step.length / 2, rows.shown_times(rows.times)
+    edges = rows.shown_times(np.column_stack([rows.times - half, rows.times + half]).ravel())
     shades = np.full((len(names), len(edges) - 1), np.nan)
     shades[:, ::2] = posteriors.T
-    times = rows.times
-    if rows.are_dates:
-        times, edges = as_dates(times), (edges * 24).astype(np.int64).astype("datetime64[h]")
     with plot_file(path, 10, 3 + len(columns)) as figure:
         heights = [3, *[1] * len(columns)]
         top, *below = figure.subplots(

@@ -17,9 +17,9 @@ from postagger.series.evaluation import subject_folds
 from postagger.series.fitting import fit_rows
 from postagger.series.model import SeriesModel
 from postagger.series.options import Options, listed
+from postagger.series.panel import Panel, codes_of
 from postagger.series.plots import draw_selection
-from postagger.series.rows import Rows, codes_of
-from postagger.series.tables import Source
+from postagger.series.tables import TableSource
 
 _PARTS = 4  # one is held out
 _MIXTURES, _STATES = (1, 2, 4, 8), (2, 3, 4, 5, 6)
@@ -55,7 +55,7 @@ class Selection:
 
 
 def select(
-    table: Source,
+    table: TableSource,
     *,
     states: Sequence[int] | int | None = None,
     mixtures: Sequence[int] | int | None = None,
@@ -68,7 +68,7 @@ def select(
     there are labels, and else the states.
     """
     settings = Options(**options)
-    rows = Rows.read(table, settings)
+    rows = Panel.read(table, settings)
     labelled = rows.labels != ""
     fold_of = subject_folds(rows, _PARTS, labelled if labelled.any() else ~labelled)
     held = (
@@ -90,6 +90,9 @@ def select(
     models, results = [], []
     with progress_bar("Comparing", len(candidates), "model", shown=settings.progress) as advance:
         for candidate in candidates:
+            # Choosing the weight takes ten fits, so the first choice serves for the like of it.
+            if models and candidate.states == candidates[0].states:
+                candidate = replace(candidate, unlabelled_weight=models[0].unlabelled_weight)
             models.append(fit_rows(training, candidate))
             results.append(_scores(models[-1], candidate, training, held_out))
             advance(1)
@@ -103,12 +106,12 @@ def select(
 
 
 def _scores(
-    model: SeriesModel, settings: Options, training: Rows, held_out: Rows
+    model: SeriesModel, settings: Options, training: Panel, held_out: Panel
 ) -> dict[str, Any]:
     """Likelihoods are of the labels too, and of the features in the table's own units."""
     coding, features = model.coding, len(model.coding.means)
 
-    def log_units(rows: Rows) -> float:
+    def log_units(rows: Panel) -> float:
         return float((~np.isnan(rows.numbers[:, :features]) @ np.log(coding.deviations)).sum())
 
     log_likelihood = model.hmm.log_likelihood_many(coding.sequences(held_out, labelled=True)).sum()
@@ -123,13 +126,13 @@ def _scores(
 
 
 def _importance(
-    model: SeriesModel, training: Rows, held_out: Rows, by_label: bool, seed: int
+    model: SeriesModel, training: Panel, held_out: Panel, by_label: bool, seed: int
 ) -> "pd.Series":
     """By shuffling, since the forest's own measure favours columns that have many values."""
     from sklearn.ensemble import RandomForestClassifier
     from sklearn.inspection import permutation_importance
 
-    def examples(rows: Rows) -> tuple[Array, Array]:
+    def examples(rows: Panel) -> tuple[Array, Array]:
         states = (
             codes_of(rows.labels, ["", *model.states]) if by_label else model.infer(rows)[0] + 1
         )

@@ -19,7 +19,7 @@ from postagger.basics.files import PathLike
 from postagger.formats.source import read_utf8, shown_name
 from postagger.text.typography import normalise
 
-Source = pd.DataFrame | PathLike
+TableSource = pd.DataFrame | PathLike
 MOST_COLUMNS = 10_000
 _SEPARATORS = ",;\t|"
 _ROWS_SEARCHED = 60  # for the header
@@ -27,7 +27,7 @@ _MOST_CELLS_A_BYTE = 10  # short rows are padded, so a small file could fill the
 
 
 @dataclass(frozen=True)
-class Table:
+class Sheet:
     """A user's rows. A file's cells are all text, and its index is the row numbers."""
 
     frame: pd.DataFrame
@@ -35,7 +35,7 @@ class Table:
     separator: str = ","
 
     @classmethod
-    def of(cls, source: Source, wanted: Sequence[str], encoding: str) -> "Table":
+    def of(cls, source: TableSource, wanted: Sequence[str], encoding: str) -> "Sheet":
         """`wanted` names columns, which helps to tell the header from a title above it."""
         table = (
             cls(source)
@@ -87,7 +87,7 @@ def plain_name(name: object) -> str:
     return re.sub(r"[\s_]+", " ", normalise(str(name))).strip().strip('"').casefold()
 
 
-def _read(path: str, wanted: Sequence[str], encoding: str) -> Table:
+def _read(path: str, wanted: Sequence[str], encoding: str) -> Sheet:
     name, data = shown_name(path), b"".join(read_utf8(path, encoding))
     try:
         layout = max((_layout(data, each, wanted) for each in _SEPARATORS), key=lambda one: one.fit)
@@ -98,7 +98,7 @@ def _read(path: str, wanted: Sequence[str], encoding: str) -> Table:
             f"{name}: not a table: {cause}. Check its quotes and separators."
         ) from None
     if len(cells) <= layout.header + 1:
-        return Table(pd.DataFrame(), name)
+        return Sheet(pd.DataFrame(), name)
     header = cells.iloc[layout.header]
     names, rows = header.str.strip(), _rows_of_data(cells.iloc[layout.header + 1 :], header)
     if not wanted and not any(map(str.isalpha, "".join(names))):
@@ -114,7 +114,7 @@ def _read(path: str, wanted: Sequence[str], encoding: str) -> Table:
                 f"{name}, row {rows.index[filled.argmax()]}: more cells than the header has. "
                 f"Name every column, and put quotes around a cell that holds {layout.separator!r}."
             )
-    return Table(rows.loc[:, kept].set_axis(names[kept].tolist(), axis=1), name, layout.separator)
+    return Sheet(rows.loc[:, kept].set_axis(names[kept].tolist(), axis=1), name, layout.separator)
 
 
 class _Layout(NamedTuple):

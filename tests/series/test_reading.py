@@ -7,7 +7,7 @@ from numpy.testing import assert_array_equal
 
 from postagger.basics.errors import InputError
 from postagger.series import Options, write_table
-from postagger.series.rows import Rows
+from postagger.series.panel import Panel
 
 CLEAN = """person,date,sleep,steps,place,mood
 007,2024-03-12,7.5,1200,home,3
@@ -22,14 +22,14 @@ COLUMNS |= {"features": "sleep", "counts": "steps", "categorical": "place"}
 def read(tmp_path):
     def read(text, **options):
         (tmp_path / "t.csv").write_bytes(text.encode(options.get("encoding", "utf-8")))
-        return Rows.read(tmp_path / "t.csv", Options(**COLUMNS | options))
+        return Panel.read(tmp_path / "t.csv", Options(**COLUMNS | options))
 
     return read
 
 
 def assert_is_the_clean_table(rows):
     assert rows.subjects.tolist() == ["007", "007", "7"]
-    assert rows.times.tolist() == [19794, 19796, 19794]
+    assert (rows.times / 86400).tolist() == [19794, 19796, 19794]
     assert_array_equal(rows.numbers, [[7.5, 1200], [np.nan, 15000], [-0.25, np.nan]])
     assert rows.categories.tolist() == [["home"], ["work"], ["home"]]
     assert rows.labels.tolist() == ["3", "", "2"]
@@ -83,8 +83,8 @@ def test_options_settle_what_the_table_cannot(read):
     assert_is_the_clean_table(read(CLEAN, encoding="utf-16"))
     assert_is_the_clean_table(read(dated("24/03/12", "24/03/14"), date_order="ymd"))
     doubtful = dated("01/02/2024", "03/02/2024")
-    assert np.diff(read(doubtful, date_order="dmy").times)[0] == 2
-    assert np.diff(read(doubtful, date_order="mdy").times)[0] == 60
+    assert np.diff(read(doubtful, date_order="dmy").ticks)[0] == 2
+    assert np.diff(read(doubtful, date_order="mdy", step="day").ticks)[0] == 60
     doubtful = CLEAN.replace("7.5", '"7,500"').replace("-0.25", "1")
     assert [read(doubtful, decimal=mark).numbers[0, 0] for mark in ".,"] == [7500, 7.5]
 
@@ -102,7 +102,7 @@ def test_a_data_frame_of_any_types_equals_the_file():
             "mood": [3, np.nan, 2],
         }
     )
-    assert_is_the_clean_table(Rows.read(frame, Options(**COLUMNS)))
+    assert_is_the_clean_table(Panel.read(frame, Options(**COLUMNS)))
 
 
 def test_one_column_with_decimal_commas(read):
@@ -121,7 +121,7 @@ def test_one_column_with_decimal_commas(read):
         (dated("2024-03-12", "2024-02-30"), "row 3: '2024-02-30' in column 'date' is not a date"),
         (dated("12 March", "14 March"), "row 2: .* is not a date"),
         (dated("2024-03-12", ""), "row 3: .* gives no time"),
-        (dated("1", "2.5"), "row 3: '2.5' .* is not a whole day"),
+        (dated("1", "2.5"), "row 3: '2.5' .* is not a date or a whole number"),
         (dated("1710201600", "1710374400"), "172,800 apart, so they are not days"),
         (dated("2024-03-12", "2024-03-12 18:00"), "row 3: subject '007' already .* in row 2"),
         ("Title\n\n" + CLEAN.replace("7.5", "about 7"), "row 4: 'about 7' in column 'sleep'"),

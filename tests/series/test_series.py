@@ -1,4 +1,5 @@
 import io
+import re
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from postagger import series
 from postagger.basics.errors import InputError, ModelError
 from postagger.basics.modelfile import ModelFile
 from postagger.cli.main import cli
+from postagger.hmm import HMM, Categorical
 
 DATA = {"features": ["sleep", "stress"], "counts": ["messages"], "categorical": ["place"]}
 UNLABELLED = {"subject": "person", "time": "date", **DATA}
@@ -134,6 +136,18 @@ def test_selection_finds_the_true_size_and_the_useless_column(table):
     assert by_states.models["bic"].idxmin() == 1
 
 
+def test_a_loaded_die_is_found_and_shown(run):
+    dice = [[1 / 6] * 6, [0.1] * 5 + [0.5]]
+    truth = HMM([0.5, 0.5], [[0.95, 0.05], [0.1, 0.9]], Categorical(dice))
+    rolls = truth.sample(10_000, 1)[0]
+    pd.DataFrame({"roll": rolls + 1}).to_csv("rolls.csv", index=False)
+    run("series fit rolls.csv --categorical roll -o dice.model")
+    found = series.SeriesModel.load("dice.model").hmm
+    assert found.log_likelihood(rolls) > truth.log_likelihood(rolls)
+    sixes = re.findall(r"  6: (\S+)", run("info dice.model").stdout)
+    assert_allclose(sorted(map(float, sixes)), [1 / 6, 0.5], atol=0.05)
+
+
 def test_odd_columns_are_named_and_kept(model, table, caplog):
     series.fit(table.assign(stress=0.1), **COLUMNS)
     assert "Column stress is constant" in caplog.text
@@ -200,7 +214,7 @@ def test_faults_get_one_line(run, line, message):
 
 def test_a_forecast_too_large_to_hold_is_refused(model, table):
     crowd = table.sample(2000, replace=True, random_state=0).assign(person=range(2000))
-    with pytest.raises(InputError, match="fewer days or subjects"):
+    with pytest.raises(InputError, match="fewer steps or subjects"):
         model.forecast(crowd, days=10_000)
 
 

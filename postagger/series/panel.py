@@ -11,31 +11,33 @@ from postagger.hmm.emissions.poisson import LARGEST_COUNT
 from postagger.hmm.sequences import LONGEST_GAP
 from postagger.kernels.arrays import Array, Floats, Indices, objects, starts_of
 from postagger.series import cells
-from postagger.series.dates import days
+from postagger.series.dates import read_times
 from postagger.series.options import MOST_FEATURES, Options
-from postagger.series.tables import Source, Table, plain_name
+from postagger.series.steps import Step, keeps_apart, step_of
+from postagger.series.tables import Sheet, TableSource, plain_name
 from postagger.text.typography import normalise
 
 _LONGEST_USUAL_GAP = 1000  # if no rows are closer, the times are seconds or the like
 
 
 @dataclass(frozen=True)
-class Rows:
+class Panel:
     """Every array has a row for each of the table's, or of those that were taken."""
 
-    table: Table
+    table: Sheet
     options: Options
     places: Indices  # in the table
     subjects: Array  # strings
-    times: Indices
-    are_dates: bool
+    times: Indices  # seconds since 1970 if the step has a unit, or else plain numbers
+    step: Step
+    ticks: Indices  # the times in steps
     numbers: Floats  # (rows, features + counts)
     categories: Array  # (rows, categorical) strings, "" where missing
     labels: Array  # strings, "" where missing
 
     @classmethod
-    def read(cls, source: Source, options: Options, label_needed: bool = True) -> "Rows":
-        table = Table.of(source, options.named_columns, options.encoding)
+    def read(cls, source: TableSource, options: Options, label_needed: bool = True) -> "Panel":
+        table = Sheet.of(source, options.named_columns, options.encoding)
         if options.label and not label_needed and not table.has(options.label):
             options = replace(options, label=None)
         options = _with_data_columns(table, options)
@@ -48,28 +50,25 @@ class Rows:
             values = numbers[:, place]
             wrong = (values < 0) | (values > np.floor(values)) | (values > LARGEST_COUNT)
             table.refuse(wrong, numeric[place], "is not a count. For other numbers use --features.")
+        labels = np.full(count, "", object)
+        if options.label:
+            labels = cells.names(table.column(options.label))
+        times, are_dates = np.zeros(count, np.int64), False
         if options.time:
-            times, are_dates = days(
-                table, table.column(options.time), options.date_order, options.decimal
-            )
-        else:
-            steps = pd.Series(ranks).groupby(ranks).cumcount()
-            times, are_dates = np.asarray(steps, np.int64) + 1, False
-        rows = cls(
+            times, are_dates = read_times(table, options, ranks)
+        in_order = cls(
             table,
             options,
             np.arange(count),
             subjects,
             times,
-            are_dates,
+            Step(),
+            np.arange(count),
             numbers,
             np.array(categories, object).reshape(-1, count).T,
-            cells.names(table.column(options.label))
-            if options.label
-            else np.full(count, "", object),
+            labels,
         ).take(np.lexsort((times, ranks)))
-        rows._check_gaps()
-        return rows
+        return in_order._stepped(are_dates)
 
     def __len__(self) -> int:
         return len(self.places)
@@ -80,8 +79,11 @@ class Rows:
         changes = np.flatnonzero(self.subjects[1:] != self.subjects[:-1]) + 1
         return starts_of(np.diff(changes, prepend=0, append=len(self)))
 
-    def take(self, chosen: Array) -> "Rows":
-        names = "places", "subjects", "times", "numbers", "categories", "labels"
+    def shown_times(self, times: Array) -> Array:
+        return times.astype("datetime64[s]") if self.step.unit else times
+
+    def take(self, chosen: Array) -> "Panel":
+        names = "places", "subjects", "times", "ticks", "numbers", "categories", "labels"
         return replace(self, **{name: getattr(self, name)[chosen] for name in names})
 
     def label_scale(self) -> tuple[list[str], Floats | None]:
@@ -108,29 +110,36 @@ class Rows:
             wrong[self.places] = codes_of(self.labels, ["", *labels]) < 0
             self.table.refuse(wrong, self.table.column(self.options.label), fault)
 
-    def _check_gaps(self) -> None:
+    def _stepped(self, are_dates: bool) -> "Panel":
+        """With the step that was given, or else the one that the times show."""
+        if not self.options.time:
+            ticks = np.arange(len(self)) - self.starts[:-1].repeat(np.diff(self.starts)) + 1
+            return replace(self, times=ticks, ticks=ticks)
         later = np.flatnonzero(self.subjects[1:] == self.subjects[:-1]) + 1
-        gaps = self.times[later] - self.times[later - 1]
-        for row in later[gaps == 0][:1]:
+        before, after, given = self.times[later - 1], self.times[later], self.options.step
+        named = Step.parse(given) if given else step_of(before, after, are_dates)
+        step = Step(named.size, (named.unit or "day") if are_dates else "")
+        moves = step.moves(before, after)
+        for row in later[before == after if keeps_apart(moves) else moves == 0][:1]:
             earlier = self.table.row_name(self.places[row - 1])
+            period = (step.unit or "time") if step.size == 1 else f"step of {step}"
             if self.options.subject:
-                fault = (
-                    f"subject {self.subjects[row]!r} already has this day in {earlier}. Keep one."
-                )
+                fault = f"subject {self.subjects[row]!r} already has this {period} in {earlier}."
             else:
-                fault = (
-                    f"{earlier} has the same day. Keep one, or name the subjects with --subject."
-                )
-            raise self.table.error(self.places[row], fault)
-        if (
-            len(gaps)
-            and not self.are_dates
-            and (gaps.min() > _LONGEST_USUAL_GAP or gaps.max() > LONGEST_GAP)
-        ):
+                fault = f"{earlier} has the same {period}, and no --subject is named."
+            raise self.table.error(self.places[row], f"{fault} Keep one, or give a shorter --step.")
+        # Numbers count the step's unit. If none are as close as a week, say, they are not weeks.
+        usual = _LONGEST_USUAL_GAP if named.unit in ("", "day") else 1
+        if len(moves) and (moves.max() > LONGEST_GAP or (moves.min() > usual and not are_dates)):
             raise InputError(
-                f"{self.table.name}: the times in {self.options.time!r} are {gaps.min():,} to "
-                f"{gaps.max():,} apart, so they are not days. Give dates, or number the days."
+                f"{self.table.name}: the times in {self.options.time!r} are {moves.min():,} to "
+                f"{moves.max():,} apart, so they are not {named.unit or 'day'}s. "
+                "Give dates, or say with --step what number is one step."
             )
+        ticks = np.ones(len(self), np.int64)
+        ticks[later] = moves.clip(1)
+        options = replace(self.options, step=str(named))
+        return replace(self, options=options, step=step, ticks=ticks.cumsum())
 
 
 def codes_of(names: Array, known: list[str]) -> Indices:
@@ -140,7 +149,7 @@ def codes_of(names: Array, known: list[str]) -> Indices:
     return np.array([places.get(cells.key_of(name), -1) for name in found], np.int64)[codes]
 
 
-def _subjects(table: Table, name: str | None) -> tuple[Array, Indices]:
+def _subjects(table: Sheet, name: str | None) -> tuple[Array, Indices]:
     """Each row's subject, and that subject's place in alphabetical order."""
     if not name:
         return np.full(len(table.frame), "", object), np.zeros(len(table.frame), np.int64)
@@ -152,7 +161,7 @@ def _subjects(table: Table, name: str | None) -> tuple[Array, Indices]:
     return subjects[ranks[codes]], ranks[codes]
 
 
-def _with_data_columns(table: Table, options: Options) -> Options:
+def _with_data_columns(table: Sheet, options: Options) -> Options:
     for name in options.named_columns:
         table.column(name)
     named = [str(table.column(name).name) for name in options.named_columns]
