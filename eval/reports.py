@@ -16,7 +16,7 @@ from common import print_table, seconds, treebank, unrepeated_text
 from files import peak_megabytes, run
 
 import postagger
-from postagger.formats.recognise import FORMATS
+from postagger.formats.registry import FORMATS
 from postagger.taggers import BUNDLED
 
 POSTAGGER = [sys.executable, "-m", "postagger"]

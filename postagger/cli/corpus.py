@@ -66,12 +66,7 @@ def get(names: tuple[str, ...], mirror: str | None) -> None:
     default="-",
     help="The file to write. [default: standard output]",
 )
-@click.option(
-    "--to",
-    "target_format",
-    type=click.Choice(options.CORPUS_FORMATS),
-    help="The format of the output. [default: by the output's name, or else slash]",
-)
+@options.target_format
 @options.corpus_format
 @options.tagset
 @options.encoding
@@ -83,18 +78,15 @@ def convert(
     tagset: str | None,
     encoding: str,
 ) -> None:
-    """Write the words and tags of corpora in another format or tagset.
+    """Write corpora in another format or tagset.
 
-    CoNLL-U keeps both its columns of tags unless --tagset names one. Lemmas and trees are dropped.
+    CoNLL-U to CoNLL-U keeps everything, unless --tagset names one column of tags.
 
     \b
     Example:
       postagger corpus convert corpora/sample.conllu --tagset penn --to jsonl -o sample.jsonl
     """
     from postagger.corpus import read_corpus, write_corpus
-    from postagger.corpus.writer import format_of
 
-    if tagset is None and (target_format or format_of(output)) == "conllu":
-        tagset = "both"
     corpus = read_corpus(corpora, tagset, format=source_format, encoding=encoding)
     write_corpus(corpus, output, target_format)

@@ -9,7 +9,6 @@ from postagger.text import tagsets
 
 Command = TypeVar("Command", bound=Callable[..., object])
 
-CORPUS_FORMATS = ("pairs", "slash", "columns", "conllu", "jsonl")
 TAGGER_KINDS = ("simple", "hmm", "crf")
 
 tagset = click.option(
@@ -20,8 +19,16 @@ tagset = click.option(
 corpus_format = click.option(
     "--from",
     "source_format",
-    type=click.Choice(CORPUS_FORMATS),
-    help="The format of the input. [default: recognised from the file]",
+    metavar="FORMAT",
+    help="The format of the corpus, such as conllu, columns, slash, pairs or jsonl. "
+    "[default: recognised from the file]",
+)
+target_format = click.option(
+    "--to",
+    "target_format",
+    metavar="FORMAT",
+    help="The format of the output, such as conllu, csv, parquet, jsonl, columns or slash. "
+    "[default: by the output's suffix]",
 )
 encoding = click.option(
     "--encoding",
@@ -50,6 +57,43 @@ def file_name(context: click.Context, option: click.Parameter, path: str | None)
     if path == "-":
         raise click.BadParameter("this cannot go to standard output. Name a file.")
     return path
+
+
+def tagging(command: Command) -> Command:
+    """What every command that tags files takes."""
+    for option in (
+        encoding,
+        click.option(
+            "-j",
+            "--jobs",
+            type=click.IntRange(min=1),
+            metavar="N",
+            help="How many threads. [default: one for each core, up to 4]",
+        ),
+        click.option(
+            "--lexicon", metavar="FILE", help="Pin words to tags: a word and its tags a line."
+        ),
+        click.option("--keep", metavar="A,B", default="", help="A table's columns to carry along."),
+        click.option("--text", metavar="COLUMN", help="A table's column of prose. [default: text]"),
+        click.option(
+            "--from",
+            "source_format",
+            metavar="FORMAT",
+            help="The format of the input: text for prose, lines for a sentence a line, tokens "
+            "for lines already split into words; or csv, html, conllu and so on. "
+            "[default: recognised from the file]",
+        ),
+        click.option(
+            "-m",
+            "--model",
+            metavar="MODEL",
+            default="english",
+            show_default=True,
+            help="A model file, or english, english-hmm or english-simple.",
+        ),
+    ):
+        command = option(command)
+    return command
 
 
 def training(command: Command) -> Command:

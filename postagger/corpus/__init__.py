@@ -2,15 +2,12 @@
 
 from postagger.corpus.batches import Sentences, tagged_batches
 from postagger.corpus.lexicon import read_lexicon
-from postagger.corpus.reader import Batched, Corpus, Record, TaggedBatch, read_corpus
+from postagger.corpus.reader import Corpus, read_corpus
 from postagger.corpus.writer import write_corpus
 
 __all__ = [
-    "Batched",
     "Corpus",
-    "Record",
     "Sentences",
-    "TaggedBatch",
     "read_corpus",
     "read_lexicon",
     "tagged_batches",

@@ -1,4 +1,4 @@
-"""Any tagged sentences as flat arrays, a batch at a time."""
+"""Any tagged sentences as texts, a batch at a time."""
 
 import os
 import reprlib
@@ -8,20 +8,25 @@ from itertools import count, islice
 from typing import Any
 
 from postagger.basics.errors import InputError
-from postagger.corpus.reader import Batched, TaggedBatch
-from postagger.formats.layout import KNOWN_TAGS
-from postagger.kernels.numbering import Numbering
-from postagger.text.text import Text
+from postagger.corpus.reader import Corpus
+from postagger.kernels.column import Column
+from postagger.text import tagsets
+from postagger.text.tag_columns import TagChooser
+from postagger.text.text import Documents, Text
 
-Sentences = Iterable[tuple[Sequence[str], Sequence[str]]]
+Sentences = Iterable[tuple[Sequence[str], Sequence[str]]] | Text
 _WORDS_AT_ONCE, _SENTENCES_A_STEP = 1 << 16, 128
 
 
-def tagged_batches(sentences: Sentences) -> Iterator[TaggedBatch]:
+def tagged_batches(sentences: Sentences) -> Iterator[Text]:
     """Batches from any iterable of (words, tags); at least one."""
-    if isinstance(sentences, Batched):
-        yield from sentences.batches()
-        return
+    if isinstance(sentences, Corpus):
+        return sentences.batches()
+    texts = [sentences] if isinstance(sentences, Text) else _texts(sentences)
+    return map(TagChooser(), texts)
+
+
+def _texts(sentences: Iterable[tuple[Sequence[str], Sequence[str]]]) -> Iterator[Text]:
     if isinstance(sentences, str | os.PathLike):
         raise TypeError(
             f"Expected (words, tags) tuples; for a file, use read_corpus({sentences!r})."
@@ -67,7 +72,7 @@ def _is_two_tagged_words(sentence: Any) -> bool:
     """[("Dogs", "NOUN"), ("bark", "VERB")] has the shape of two words and their two tags."""
     match sentence:
         case list([tuple([_, str(tag)]), tuple([str(word), str(other_tag)])]):
-            return {tag, other_tag} <= KNOWN_TAGS and word not in KNOWN_TAGS
+            return {tag, other_tag} <= tagsets.KNOWN and word not in tagsets.KNOWN
     return False
 
 
@@ -78,17 +83,15 @@ def _wrong_shape(sentence: object, number: int) -> TypeError:
     )
 
 
-def _numbered(words: list[Sequence[str]], tags: list[Sequence[str]], before: int) -> TaggedBatch:
-    numbering = Numbering()
+def _numbered(words: list[Sequence[str]], tags: list[Sequence[str]], before: int) -> Text:
     try:
-        batch, labels = Text.of(words), numbering.add(Text.of(tags).words)
+        text, column = Text.of(words), Column.of(Text.of(tags).words)
     except TypeError:
         _name_bad_string(words, tags, before)
         raise
-    names = numbering.spans().strings()
-    if "" in names:
+    if "" in column.names():
         _name_bad_string(words, tags, before)
-    return TaggedBatch(batch, labels, names)
+    return text.replace(columns={"tag": column}, documents=Documents.marked_at())
 
 
 def _name_bad_string(words: list[Sequence[str]], tags: list[Sequence[str]], before: int) -> None:

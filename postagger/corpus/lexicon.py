@@ -4,9 +4,10 @@ from collections.abc import Collection
 from os import fspath
 
 from postagger.basics.files import PathLike
-from postagger.formats.columns import unquoted
+from postagger.formats.delimited import unquoted
 from postagger.formats.layout import is_heading
-from postagger.formats.source import after_last_line, cut_into_pieces, read_utf8, shown_name
+from postagger.formats.pieces import after_last_line
+from postagger.formats.source import Reading, Source
 
 _TAGS_SHOWN = 20
 
@@ -19,8 +20,7 @@ def read_lexicon(path: PathLike, tags: Collection[str]) -> dict[str, list[str]]:
     """
     spellings = {tag.casefold(): tag for tag in tags} | {tag: tag for tag in tags}
     lexicon: dict[str, list[str]] = {}
-    parts = read_utf8(fspath(path), None)
-    for piece in cut_into_pieces(parts, shown_name(fspath(path)), after_last_line):
+    for piece in Source(fspath(path), Reading(encoding=None)).pieces(after_last_line):
         for line, written in enumerate(piece.lines()):
             if not written.strip():
                 continue

@@ -1,38 +1,54 @@
 """Lines of fields: what every format but JSON is made of."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from postagger.kernels.arrays import Bytes, Indices
+from postagger.kernels.arrays import Bytes, Indices, starts_of
 from postagger.kernels.jit import kernel, unsigned
 from postagger.kernels.spans import Spans
-from postagger.text.text import Text
 
 _TAB, _LF, _CR, _SPACE, _POINT, _ZERO, _ONE, _NINE = b"\t\n\r .019"
 _SLASH = ord("/")
 
 
-class Table(NamedTuple):
+class Fields(NamedTuple):
     """Fields without the blanks around them. A blank line has none."""
 
-    fields: Spans
-    line_starts: Indices  # (lines + 1,) into fields
+    spans: Spans
+    line_starts: Indices  # (lines + 1,) into spans
 
     @classmethod
-    def of(cls, data: Bytes, *, at_spaces: bool) -> "Table":
+    def of(cls, data: Bytes, *, at_spaces: bool) -> "Fields":
         """Split lines at every tab, or with `at_spaces` at every run of spaces and tabs."""
         most = int(np.count_nonzero(data <= _SPACE)) + 1
         starts, ends, line_starts = (np.empty(most + 1, np.int64) for _ in range(3))
         fields, lines = _split(data, at_spaces, starts, ends, line_starts)
         return cls(Spans(data, starts[:fields], ends[:fields]), line_starts[: lines + 1])
 
+    @classmethod
+    def of_rows(cls, rows: Sequence[Sequence[str]]) -> "Fields":
+        line_starts = starts_of(list(map(len, rows)))
+        return cls(Spans.of_rows(rows, line_starts[-1]), line_starts)
+
     @property
     def widths(self) -> Indices:
         return np.diff(self.line_starts)
 
     def column(self, column: int, lines: Indices) -> Spans:
-        return self.fields.take(self.line_starts[lines] + column)
+        return self.spans.take(self.line_starts[lines] + column)
+
+    def cells(self, column: int, lines: Indices) -> Spans:
+        """As `column`, but empty where a line is too short."""
+        places, last = self.line_starts[lines] + column, self.line_starts[lines + 1] - 1
+        cells = self.spans.take(np.minimum(places, last))
+        return cells._replace(ends=np.where(places <= last, cells.ends, cells.starts))
+
+    def whole(self, lines: Indices) -> Spans:
+        """From each line's first field to its last."""
+        ends = self.spans.ends[self.line_starts[lines + 1] - 1]
+        return self.column(0, lines)._replace(ends=ends)
 
     def line_of(self, field: int) -> int:
         return int(np.searchsorted(self.line_starts, field, side="right")) - 1
@@ -40,15 +56,6 @@ class Table(NamedTuple):
     def follow_blank_lines(self, lines: Indices) -> np.typing.NDArray[np.bool_]:
         """Which of these lines are the first of them, or the first since a blank line."""
         return np.diff(np.cumsum(self.widths == 0)[lines], prepend=-1) > 0
-
-
-class Block(NamedTuple):
-    """The sentences of a piece of a corpus file."""
-
-    batch: Text
-    tags: Spans  # (words,); beside `xpos`, the UPOS column
-    lines: Indices  # (sentences,) the line of each one's first word, from the piece's start
-    xpos: Spans | None = None  # (words,) where a file has two columns of tags
 
 
 def last_place(strings: Spans, byte: int) -> Indices:

@@ -1,190 +1,231 @@
-"""A JSON object on each line, with the `words` and `tags` of a sentence."""
+"""A JSON object on each line: a sentence with its `words` and `tags`, or else a row of a table."""
 
 import json
-from typing import NamedTuple, TypeGuard
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 
 from postagger.basics.errors import InputError
-from postagger.formats.fields import Block, first_true
+from postagger.formats.delimited import find_column
+from postagger.formats.fields import first_true
+from postagger.formats.format import Evidence, Format, Parse, Writer, read_pieces
+from postagger.formats.outlines import STRING, Outlined
+from postagger.formats.pieces import Piece, after_last_line
 from postagger.formats.render import (
-    Tagged,
     confidences,
     decimals,
     escaped,
+    framed,
     grouped,
     joined,
-    picked,
     rewritten,
 )
-from postagger.formats.source import Piece
-from postagger.kernels.arrays import Array, Bytes, Indices, starts_of
-from postagger.kernels.jit import kernel, unsigned
+from postagger.formats.source import Source
+from postagger.formats.tables import json_rows
+from postagger.kernels.arrays import Indices, objects, rows_of, starts_of
+from postagger.kernels.column import Column
 from postagger.kernels.numbering import Numbering
-from postagger.kernels.spans import Spans, from_utf8, to_utf8
+from postagger.kernels.spans import Spans, from_utf8
 from postagger.text.tagsets import UNTAGGED
-from postagger.text.text import Text
+from postagger.text.text import Documents, Text
+from postagger.text.tokens import ANALYSES
 
-_LF, _CR, _SPACE, _QUOTE, _COLON, _BACKSLASH, _ZERO, _ONE, _NINE = b'\n\r ":\\019'
-_STRING = 0  # no file that is read holds this byte
-_NO_TAGS = -1
+_OBJECT = re.compile(r'\{\s*"[^"]*"\s*:')
+_WORDS = re.compile(r'"(words|tokens)"\s*:\s*\[\s*["\]]')
+_LISTS = ("words", "tags", *ANALYSES)
+_ABSENT = -1
 _DECODER = json.JSONDecoder()
 _NOT_JSON = "not JSON ({}). The jsonl format has one whole object on each line."
 _ESCAPES = {sign: json.dumps(sign)[1:-1] for sign in [*map(chr, range(32)), '"', "\\"]}
+_dumps = partial(json.dumps, ensure_ascii=False, default=str)
 
 
-class _Fields(NamedTuple):
-    """Where a line's words and tags are among its strings."""
-
-    size: int
-    first_word: int
-    first_tag: int  # or _NO_TAGS
+class _Outline(NamedTuple):
+    size: int  # in words
+    firsts: tuple[int, ...]  # where each of _LISTS starts among the line's strings, or _ABSENT
+    keys: frozenset[str]
 
 
-class _Outlined(NamedTuple):
-    """A line's outline is the line without its strings. Many lines share one."""
+class _JsonLines(NamedTuple):
+    """A piece as it was read, for the keys that a text has no place for."""
 
-    outlines: Spans  # (lines,)
-    strings: Spans  # as written, without their quotes; the last is the tag of untagged words
-    has_escape: Array  # (strings,)
-    first_strings: Indices  # (lines + 1,) into strings
+    piece: Piece
+    lines: Indices  # (sentences,)
+    keys: frozenset[str]  # of all the lines
 
-    @classmethod
-    def of(cls, data: Bytes) -> "_Outlined":
-        line_end = _LF if (data == _LF).any() else _CR
-        lines, quotes = (int(np.count_nonzero(data == byte)) for byte in (line_end, _QUOTE))
-        starts, ends = np.empty((2, quotes // 2 + 1), np.int64)
-        has_escape, text = np.zeros(len(starts), np.bool_), np.empty(len(data), np.uint8)
-        text_starts, first_strings = np.zeros((2, lines + 2), np.int64)
-        _outline(data, line_end, text, text_starts, starts, ends, has_escape, first_strings)
-        starts[-1], ends[-1] = len(data), len(data) + len(UNTAGGED)
-        strings = Spans(np.append(data, to_utf8(UNTAGGED)), starts, ends)
-        outlines = Spans(text, text_starts[:-1], text_starts[1:])
-        return cls(outlines, strings, has_escape, first_strings)
+    def objects(self) -> Iterator[dict[str, Any]]:
+        lines = self.piece.lines()
+        for line in self.lines.tolist():
+            try:
+                yield json.loads(lines[line])
+            except ValueError as error:
+                raise self.piece.error(
+                    line, _NOT_JSON.format(getattr(error, "msg", error))
+                ) from None
 
 
-def parse(piece: Piece) -> Block:
+def recognise(source: Source) -> Evidence:
+    if _OBJECT.match(source.opening) and _WORDS.search(source.opening):
+        return Evidence.EVIDENT
+    return Evidence.LIKELY if json_rows.is_json(source) else Evidence.NONE
+
+
+def read(source: Source) -> Iterator[Parse]:
+    reading = source.reading
+    if reading.needs_tags or (reading.text is None and _WORDS.search(source.opening)):
+        return read_pieces(source, after_last_line, partial(parse, keep=reading.keep))
+    return json_rows.read(source)
+
+
+def parse(piece: Piece, keep: tuple[str, ...]) -> Text:
     """Only distinct outlines go through the json module: on every line it is three times slower."""
-    outlines, strings, has_escape, first_strings = _Outlined.of(piece.data)
-    distinct, found = Numbering(), list[_Fields | None]()
+    outlines, strings, has_escape, first_strings = Outlined.of(piece.data)
+    distinct, found = Numbering(), list[_Outline | None]()
     outline_ids = distinct.add(outlines)
-    text, text_starts, text_ends = distinct.spans()
-    for start, end in zip(text_starts.tolist(), text_ends.tolist(), strict=True):
+    data, starts, ends = distinct.spans()
+    for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
         try:
-            found.append(_fields(from_utf8(text[start:end])))
+            found.append(_read_outline(from_utf8(data[start:end])))
         except InputError as error:
             raise piece.error(int((outline_ids == len(found)).argmax()), str(error)) from None
-    filled = np.flatnonzero(np.array([fields is not None for fields in found])[outline_ids])
-    table = np.array([fields or (0, 0, 0) for fields in found], np.int64)
-    sizes, first_words, first_tags = table[outline_ids[filled]].T
-
-    starts = starts_of(sizes)
-    places = np.arange(starts[-1]) + np.repeat(first_strings[filled] - starts[:-1], sizes)
-    words, tags = (places + np.repeat(first, sizes) for first in (first_words, first_tags))
-    tags[np.repeat(first_tags == _NO_TAGS, sizes)] = -1
+    lines = np.flatnonzero(np.array([outline is not None for outline in found])[outline_ids])
+    blank = (0,) * (1 + len(_LISTS))
+    table = np.array([(x.size, *x.firsts) if x else blank for x in found])[outline_ids[lines]]
+    sizes, starts = table[:, 0], starts_of(table[:, 0])
+    places = np.arange(starts[-1]) + np.repeat(first_strings[lines] - starts[:-1], sizes)
+    lists = {}
+    for name, firsts in zip(_LISTS, table.T[1:], strict=True):
+        if name == "words" or (firsts != _ABSENT).any():
+            lists[name] = places + np.repeat(firsts, sizes)
+            lists[name][np.repeat(firsts == _ABSENT, sizes)] = -1  # the last string is UNTAGGED
 
     def error_at(string: int, message: str) -> InputError:
         return piece.error(int(first_strings.searchsorted(string, side="right")) - 1, message)
 
+    tags = lists.get("tags", places[:0])
     if (word := first_true(strings.starts[tags] == strings.ends[tags])) is not None:
         raise error_at(tags[word], f'a tag is empty. Fill it, or write "{UNTAGGED}".')
-    chosen = np.concatenate([words[has_escape[words]], tags[has_escape[tags]]])
+    chosen = np.concatenate([some[has_escape[some]] for some in lists.values()])
     try:
         strings = rewritten(strings, chosen, lambda string: _DECODER.raw_decode(f'"{string}"')[0])
     except json.JSONDecodeError as error:
         string = chosen[strings.take(chosen).strings().index(error.doc[1:-1])]
         raise error_at(string, _NOT_JSON.format(error.msg)) from None
-    return Block(Text(strings.take(words), starts), strings.take(tags), filled)
+    kept = _JsonLines(piece, lines, frozenset().union(*(x.keys for x in found if x)))
+    words = strings.take(lists.pop("words"))
+    return Text(
+        words,
+        starts,
+        columns={
+            "tag" if name == "tags" else name: Column.of(strings.take(some))
+            for name, some in lists.items()
+        },
+        documents=_documents(kept, keep) if keep and len(lines) else Documents.marked_at(),
+        sentence_fields={"line": lines + piece.first_line},
+        kept=kept,
+    )
 
 
-def _fields(outline: str) -> _Fields | None:
+def _documents(kept: _JsonLines, keep: tuple[str, ...]) -> Documents:
+    """With fields to keep, each line is one."""
+    keys, rows = sorted(kept.keys), list(kept.objects())
+    found = {name: keys[find_column(keys, name, kept.piece.file)] for name in keep}
+    fields = {name: objects([row.get(key) for row in rows]) for name, key in found.items()}
+    return Documents(np.arange(len(rows)), fields=fields, are_rows=True)
+
+
+def _read_outline(outline: str) -> _Outline | None:
     """None for a blank line."""
     outline = outline.removeprefix("\ufeff").strip(" \t\r")
     if not outline:
         return None
-    template = outline.replace("%", "%%").replace(chr(_STRING), '"%d"')  # each string is its number
+    template = outline.replace("%", "%%").replace(chr(STRING), '"%d"')  # each string is its number
     try:
-        sentence = json.loads(template % tuple(range(outline.count(chr(_STRING)))))
+        sentence = json.loads(template % tuple(range(outline.count(chr(STRING)))))
     except (ValueError, RecursionError) as error:
         raise InputError(_NOT_JSON.format(getattr(error, "msg", "it is too deep"))) from None
-    if not isinstance(sentence, dict) or not _is_strings(words := sentence.get("words")):
+    keys = frozenset(sentence if isinstance(sentence, dict) else ())
+    if not keys or not _is_strings(words := sentence.get("words", sentence.get("tokens"))):
         raise InputError(
-            'the jsonl format needs "words", a list of strings, and their "tags". '
+            'the jsonl format needs "words" or "tokens", a list of strings, and their "tags". '
             "Add or rename these fields."
         )
-    if "tags" not in sentence:
-        return _Fields(len(words), int(words[0]) if words else 0, _NO_TAGS)
-    if not _is_strings(tags := sentence["tags"]) or len(tags) != len(words):
+    lists = [words, *map(sentence.get, _LISTS[1:])]
+    fit = [_is_strings(listed) and len(listed) == len(words) for listed in lists]
+    if "tags" in keys and not fit[1]:
         raise InputError(f'"tags" must list a string for each of the {len(words)} words. Mend it.')
-    return _Fields(len(words), *(int(listed[0]) if listed else 0 for listed in (words, tags)))
+    firsts = (int(x[0]) if fits and x else _ABSENT for x, fits in zip(lists, fit, strict=True))
+    return _Outline(len(words), tuple(firsts), keys)
 
 
 def _is_strings(value: object) -> TypeGuard[list[str]]:
     return isinstance(value, list) and set(map(type, value)) <= {str}
 
 
-def render(tagged: Tagged) -> Bytes:
-    def listed(*columns: Spans | str) -> Spans:
-        """Each sentence's items, which end in a comma and a space."""
-        return grouped(joined(*columns), tagged.batch.sentence_starts, trim=2)
+class JsonLinesWriter(Writer):
+    def render(self, text: Text) -> bytes:
+        def listed(*columns: Spans | str) -> Spans:
+            """Each sentence's items, which end in a comma and a space."""
+            return grouped(joined(*columns), text.sentence_starts, trim=2)
 
-    words = listed('"', escaped(tagged.batch.words, _ESCAPES), '", ')
-    names = [f"{json.dumps(tag, ensure_ascii=False)}, " for tag in tagged.tags]
-    line: list[Spans | str] = ['{"words": [', words, '], "tags": [']
-    line.append(listed(picked(names, tagged.labels)))
-    if tagged.offsets is not None:
-        starts, ends = map(decimals, tagged.offsets)
-        line += ['], "offsets": [', listed("[", starts, ", ", ends, "], ")]
-    if tagged.confidence is not None:
-        line += ['], "confidence": [', listed(confidences(tagged.confidence, after=", "))]
-    return joined(*line, "]}\n").data
+        kept = text.kept if isinstance(text.kept, _JsonLines) else None
+        keys = kept.keys if kept else frozenset()
+        words = "tokens" if "tokens" in keys and "words" not in keys else "words"
+        lists = {words: listed('"', escaped(text.words, _ESCAPES), '", ')}
+        names = self.style.columns or [name for name in ANALYSES if name in keys]
+        for name in filter(text.columns.__contains__, ("tag", *names)):
+            values, ids = text.columns[name]
+            items = framed(Column(escaped(values, _ESCAPES), ids), '"', '", ')
+            lists["tags" if name == "tag" else name] = listed(items)
+        if text.places is not None:
+            starts, ends = map(decimals, text.offsets())
+            lists["offsets"] = listed("[", starts, ", ", ends, "], ")
+        if text.confidence is not None:
+            lists["confidence"] = listed(confidences(text.confidence, after=", "))
 
-
-@kernel
-def _outline(
-    data: Bytes,
-    line_end: int,
-    text: Bytes,  # the outlines: _STRING for a string that is no key, and 1 for a run of digits
-    text_starts: Indices,  # (lines + 1,)
-    starts: Indices,  # (strings,) into data, inside the quotes
-    ends: Indices,
-    has_escape: Array,  # (strings,) or a control character, which JSON forbids
-    first_strings: Indices,  # (lines + 1,)
-) -> None:
-    size, place, filled, lines, strings = len(data), 0, 0, 0, 0
-    while place <= size:
-        byte = data[unsigned(place)] if place < size else line_end
-        place += 1
-        if byte == _QUOTE:
-            end, is_plain = place, True
-            while end < size and data[unsigned(end)] != _QUOTE:
-                inside = data[unsigned(end)]
-                if inside == _BACKSLASH or inside < _SPACE:
-                    if inside == line_end:
-                        break
-                    is_plain = False
-                    end += int(inside == _BACKSLASH and end + 1 < size and data[end + 1] >= _SPACE)
-                end += 1
-            is_closed = end < size and data[end] == _QUOTE
-            after = end = end + int(is_closed)
-            while after < size and data[after] <= _SPACE and data[after] != line_end:
-                after += 1
-            if is_closed and not (after < size and data[after] == _COLON):
-                starts[strings], ends[strings], has_escape[strings] = place, end - 1, not is_plain
-                strings += 1
-                text[filled] = _STRING
-                filled += 1
-            else:
-                for kept in range(place - 1, end):
-                    text[filled] = data[kept]
-                    filled += 1
-            place = end
-        elif byte == line_end:
-            lines += 1
-            text_starts[lines], first_strings[lines] = filled, strings
-        elif _ZERO <= byte <= _NINE:
-            text[filled] = _ONE
-            filled += int(filled == text_starts[lines] or text[filled - 1] != _ONE)
+        line: list[Spans | str] = []
+        for key, items in lists.items():
+            line += [f'], "{key}": [' if line else f'{{"{key}": [', items]
+        taken = {*lists, *(["confidence"] if self.style.retagged else [])}
+        if kept and keys - taken:
+            others = [_members(row, taken) for row in kept.objects()]
+            line += ["]", Spans.of(others), "}\n"]
+        elif text.documents.are_rows or text.documents.fields:
+            line += ["]", _document_members(text, {*taken, "document"}), "}\n"]
         else:
-            text[filled] = byte
-            filled += 1
+            line.append("]}\n")
+        written = joined(*line).data
+        if 0xED not in written:
+            return written.tobytes()
+        return from_utf8(written).encode(errors="backslashreplace")  # JSON's escape of a surrogate
+
+
+def _members(row: dict[str, Any], taken: set[str]) -> str:
+    others = {key: value for key, value in row.items() if key not in taken}
+    return f", {_dumps(others)[1:-1]}" if others else ""
+
+
+def _document_members(text: Text, taken: set[str]) -> Spans:
+    documents = text.documents
+    members: list[Spans | str] = [', "document": ']
+    members.append(decimals(text.origin.document + np.arange(len(documents.firsts))))
+    for name, cells in documents.fields.items():
+        if name in taken:
+            raise InputError(f"JSON lines have their own {name!r}, so rename the kept column.")
+        members += [f", {_dumps(name)}: ", Spans.of(list(map(_dumps, cells.tolist())))]
+    return joined(*members).take(rows_of(text.document_starts))
+
+
+JSONL = Format(
+    "jsonl",
+    (".jsonl", ".ndjson"),
+    recognise,
+    read,
+    JsonLinesWriter,
+    is_corpus=True,
+    has_columns=True,
+    has_fields=True,
+)

@@ -1,40 +1,27 @@
 """Building output from columns of strings, with no Python object for each word."""
 
+import json
+import re
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 
 from postagger.basics.errors import InputError
 from postagger.formats.fields import quoted
-from postagger.kernels.arrays import Array, Bytes, Floats, Ids, Indices
+from postagger.kernels.arrays import Array, Bytes, Floats, Indices
+from postagger.kernels.column import Column
 from postagger.kernels.jit import kernel, unsigned
 from postagger.kernels.lanes import load, store
-from postagger.kernels.numbering import Numbering
 from postagger.kernels.spans import Spans
 from postagger.text.text import Text
 
 _CONFIDENCE_STEPS = 10_000
+_SURROGATE = re.compile(rb"\xed[\xa0-\xbf]")
 _ZERO = ord("0")
 _SPACE = ord(" ")
 _LANES = 32  # bytes that are copied at once; most strings are shorter
 _SLACK = np.zeros(_LANES, np.uint8)
-
-
-class Tagged(NamedTuple):
-    """Sentences to write: word i has the tag `tags[labels[i]]`."""
-
-    batch: Text
-    labels: Ids
-    tags: Sequence[str]
-    # CoNLL-U's two columns, by label; None for one that is not known.
-    upos: Sequence[str] | None = None
-    xpos: Sequence[str] | None = None
-    confidence: Floats | None = None
-    offsets: tuple[Indices, Indices] | None = None  # in characters, for words of raw text
-    from_text: bool = False  # the words are spans of a text, and may touch
-    first_sentence: int = 1
 
 
 def picked(strings: Sequence[str], chosen: Array) -> Spans:
@@ -79,49 +66,85 @@ def confidences(probabilities: Floats, before: str = "", after: str = "") -> Spa
     return _confidence_table(before, after).take(steps.clip(0, _CONFIDENCE_STEPS))
 
 
-def tag_column(tagged: Tagged, before: str, before_confidence: str, after: str) -> list[Spans]:
-    """What follows each word: its tag, and any confidence."""
-    if tagged.confidence is None:
-        return [picked([f"{before}{tag}{after}" for tag in tagged.tags], tagged.labels)]
-    tags = picked([f"{before}{tag}{before_confidence}" for tag in tagged.tags], tagged.labels)
-    return [tags, confidences(tagged.confidence, after=after)]
+def framed(column: Column, before: str = "", after: str = "") -> Spans:
+    """Each row's value between two strings, which are added once for each value."""
+    return (joined(before, column.values, after) if before or after else column.values).take(
+        column.ids
+    )
 
 
-def sentence_lines(tagged: Tagged, joiner: str) -> Bytes:
-    """A line for each sentence, with `joiner` between a word and its tag."""
-    items = joined(tagged.batch.words, *tag_column(tagged, joiner, "/", " "))
-    return joined(grouped(items, tagged.batch.sentence_starts, trim=1), "\n").data
+def patched(data: Bytes, changes: Sequence[tuple[Spans, Spans]]) -> bytes:
+    """The data with old spans replaced by new. Row by row, the old ones must be in order."""
+    if not changes:
+        return data.tobytes()
+    done = np.append(0, changes[-1][0].ends)  # where the last change before each row ends
+    columns, kept_from = [], done[:-1]
+    for old, new in changes:
+        columns += [Spans(data, kept_from, old.starts), new]
+        kept_from = old.ends
+    return b"".join([joined(*columns).data.data, data[done[-1] :].data])
 
 
-def filled_sentences(batch: Text) -> Indices:
+def spliced(strings: Spans, rows: Indices, others: Spans) -> Spans:
+    """The strings with others in these rows."""
+    if not len(rows):
+        return strings
+    starts, ends = strings.starts.copy(), strings.ends.copy()
+    starts[rows], ends[rows] = others.starts + len(strings.data), others.ends + len(strings.data)
+    return Spans(np.concatenate([strings.data, others.data]), starts, ends)
+
+
+def blanks(rows: int) -> Spans:
+    zeros = np.zeros(rows, np.int64)
+    return Spans(_SLACK[:0], zeros, zeros)
+
+
+def filled_sentences(text: Text) -> Indices:
     """The sentence starts, leaving out empty sentences."""
-    starts = batch.sentence_starts
+    starts = text.sentence_starts
     return starts[np.diff(starts, prepend=-1) > 0]
 
 
 def escaped(strings: Spans, escapes: dict[str, str]) -> Spans:
     """The strings with some ASCII characters replaced."""
     table = str.maketrans(escapes)
-    return rewritten(strings, _holding(strings, "".join(escapes)), lambda s: s.translate(table))
+    return rewritten(strings, holding(strings, "".join(escapes)), lambda s: s.translate(table))
 
 
 def rewritten(strings: Spans, chosen: Indices, change: Callable[[str], str]) -> Spans:
     """The strings with a few of them changed, each distinct one once."""
     if not len(chosen):
         return strings
-    distinct = Numbering()
-    ids = distinct.add(strings.take(chosen))
-    changed = picked(list(map(change, distinct.spans().strings())), ids)
-    starts, ends = strings.starts.copy(), strings.ends.copy()
-    starts[chosen] = changed.starts + len(strings.data)
-    ends[chosen] = changed.ends + len(strings.data)
-    return Spans(np.concatenate([strings.data, changed.data]), starts, ends)
+    return spliced(strings, chosen, Column.of(strings.take(chosen)).renamed(change).spans())
 
 
-def check_writable(strings: Spans, what: str, format: str, forbidden: str) -> None:
-    """Refuse words or tags that would not be read back from a format of lines and fields."""
+def starting_with(strings: Spans, characters: str) -> Indices:
+    """The strings that start with one of these ASCII characters."""
+    if not len(strings.data):
+        return strings.starts[:0]
+    is_sought = _byte_set(characters).take(strings.data.take(strings.starts, mode="clip"))
+    return np.flatnonzero(is_sought.view(np.bool_) & (strings.ends > strings.starts))
+
+
+def between_quotes(strings: Spans, change: Callable[[str], str]) -> Spans:
+    """With a change to those that may be a cell in quotes."""
+    opened = starting_with(strings, '"')
+    return rewritten(strings, opened[strings.ends[opened] - strings.starts[opened] > 2], change)
+
+
+def field_text(cell: object) -> str:
+    """A kept cell, for a format that holds only text."""
+    if isinstance(cell, dict | list):
+        return json.dumps(cell, ensure_ascii=False, default=str)
+    return "" if cell is None else str(cell)
+
+
+def check_writable(strings: Spans | Column, what: str, format: str, forbidden: str = "") -> None:
+    """Refuse strings that would not be read back from a format of lines and fields."""
+    if isinstance(strings, Column):
+        strings = strings.values.take(np.flatnonzero(np.bincount(strings.ids)))
     data, starts, ends = strings
-    faults = [_holding(strings, f"\0\t\n\r{forbidden}"), np.flatnonzero(starts == ends)]
+    faults = [holding(strings, f"\0\t\n\r{forbidden}"), np.flatnonzero(starts == ends)]
     if " " not in forbidden and not len(faults[1]):  # readers drop the spaces around a field
         faults.append(np.flatnonzero((data[starts] == _SPACE) | (data[ends - 1] == _SPACE)))
     if len(found := np.concatenate(faults)):
@@ -134,17 +157,30 @@ def check_writable(strings: Spans, what: str, format: str, forbidden: str) -> No
         )
 
 
+def valid_utf8(data: Bytes, format: str) -> bytes:
+    written = data.tobytes()
+    if b"\xed" in written and _SURROGATE.search(written):
+        raise InputError(f"The {format} format cannot hold a lone surrogate. Use --to jsonl.")
+    return written
+
+
 @cache
 def _confidence_table(before: str, after: str) -> Spans:
     steps = range(_CONFIDENCE_STEPS + 1)
     return Spans.of([f"{before}{step / _CONFIDENCE_STEPS:.4f}{after}" for step in steps])
 
 
-def _holding(strings: Spans, characters: str) -> Indices:
-    """The strings that hold any of these ASCII characters."""
-    sought, holds = np.zeros(256, np.uint8), np.empty(len(strings.starts), np.uint8)
+@cache
+def _byte_set(characters: str) -> Bytes:
+    sought = np.zeros(256, np.uint8)
     sought[list(characters.encode())] = 1
-    _mark_holding(*strings, sought, holds)
+    return sought
+
+
+def holding(strings: Spans, characters: str) -> Indices:
+    """The strings that hold any of these ASCII characters."""
+    holds = np.empty(len(strings.starts), np.uint8)
+    _mark_holding(strings.data, strings.starts, strings.ends, _byte_set(characters), holds)
     return np.flatnonzero(holds.view(np.bool_))
 
 

@@ -1,28 +1,32 @@
-"""Files, folders, .gz and standard input as streams of valid UTF-8, cut between sentences."""
+"""A file, a .gz file or standard input, as bytes or as valid UTF-8."""
 
 import codecs
-import errno
 import gzip
 import io
 import os
+import re
+import select
+import stat
 import sys
 import zlib
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack, suppress
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple, cast
-
-import numpy as np
+from typing import BinaryIO, NamedTuple, cast
 
 from postagger.basics.errors import InputError
-from postagger.basics.files import PathLike
+from postagger.basics.files import STANDARD_STREAM
 from postagger.basics.modelfile import MODEL_STARTS
+from postagger.formats import pieces
+from postagger.formats.paths import is_gzip, shown_name, suffix_of
+from postagger.formats.pieces import CutPoint, Piece, count_lines, cut_into_pieces
 from postagger.kernels.arrays import Bytes
-from postagger.kernels.spans import from_utf8
 
-STANDARD_STREAM = "-"
-READ_SIZE = 1 << 19  # larger pieces miss the cache; with smaller, jobs fight for the GIL
-LONGEST_PIECE = 32 << 20  # a sentence of 100,000 words is 7 MB of CoNLL-U
+_SAMPLE_BYTES, _SAMPLE_LINES = 1 << 15, 500
+_PATIENCE = 0.002  # seconds in which a busy writer fills its pipe again
+_BLANK_LINES = re.compile(rb"[ \t\r\n]*[\r\n]")
 # What people give in place of text, by its first bytes. Some of these decode without a fault.
 _NOT_TEXT = {
     (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): "a Word, Excel or zip file. Save or unpack it as text",
@@ -35,64 +39,170 @@ _NOT_TEXT = {
     MODEL_STARTS: "a model, not a text or corpus. See --help for where each goes",
 }
 
-Paths = PathLike | Iterable[PathLike]
 Advance = Callable[[int], object]  # moves a progress bar on by some bytes
 
 
-class Piece(NamedTuple):
-    """Whole sentences of one input."""
+class Reading(NamedTuple):
+    """How the user wants files read."""
 
-    data: Bytes
-    file: str
-    first_line: int
+    format: str | None = None
+    encoding: str | None = "utf-8"  # None is UTF-8, where the user cannot name another
+    text: str | None = None  # a table's column of prose
+    keep: tuple[str, ...] = ()  # its columns to carry along
+    # From the start of some prose and its mode, where the model's tokenizer lets it be cut.
+    cut_prose: Callable[[Bytes, str], int] | None = None
 
-    def lines(self) -> list[str]:
-        """The lines, without the blanks around them or a byte order mark."""
-        text = from_utf8(self.data)
-        lines = text.split("\n" if "\n" in text else "\r")
-        return [line.removeprefix("\ufeff").strip(" \t\r") for line in lines]
-
-    def error(self, line: int, message: str) -> InputError:
-        """A fault in this piece's line number `line`, counted from 0."""
-        return InputError(f"{self.file}:{self.first_line + line}: {message}")
+    @property
+    def needs_tags(self) -> bool:
+        """With no tokenizer, only a corpus can be read."""
+        return self.cut_prose is None
 
 
-def path_list(paths: Paths) -> list[str]:
-    if isinstance(paths, str | os.PathLike):
-        return [os.fspath(paths)]
-    if isinstance(paths, io.IOBase) or not isinstance(paths, Iterable):
-        raise TypeError(f"Expected a path or a list of paths, not {type(paths).__name__}.")
-    return [os.fspath(path) for path in paths]
+class Source:
+    """One input. Its `head`, `opening` and `sample` may be looked at before it is read, once."""
 
+    def __init__(
+        self, path: str, reading: Reading = Reading(), advance: Advance = lambda count: None
+    ) -> None:
+        """`advance` is told how many bytes of the stored file each part took."""
+        check_encoding(reading.encoding or "utf-8")
+        self.path, self.reading, self.advance = path, reading, advance
+        self.name, self.suffix = shown_name(path), suffix_of(path)
+        self.before_waiting: Callable[[], object] = lambda: None  # for a pipe that has run dry
+        self._pipe: BinaryIO | None = None
+        self._stored, self._decoded = self._read(), self._decode()
+        self._decoded_seen: list[bytes] = []
 
-def files_in(path: str) -> list[str]:
-    """The file itself, or a folder's files at any depth, by name, leaving out hidden ones."""
-    if path != STANDARD_STREAM and not os.path.lexists(path):
-        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), path)
-    if path == STANDARD_STREAM or not Path(path).is_dir():
-        return [path]
-    return list(_walk(Path(path), frozenset()))
+    @property
+    def head(self) -> bytes:
+        """The first bytes, not decoded."""
+        return self._first_part[:1024]
 
+    @cached_property
+    def opening(self) -> str:
+        """The first line that is not blank. A pipe is not waited on for more."""
+        start = self._start(lambda seen: b"\n" in seen or b"\r" in seen)[:_SAMPLE_BYTES]
+        return re.split(b"[\r\n]", start, maxsplit=1)[0].decode(errors="replace").strip(" \t")
 
-def _walk(folder: Path, above: frozenset[Path]) -> Iterator[str]:
-    if (real := folder.resolve()) in above:  # a link back to a folder that we are inside
-        return
-    try:
-        entries = sorted(folder.iterdir())
-    except PermissionError:
-        yield str(folder)  # reported when it is read, like any other bad file
-        return
-    for entry in entries:
-        if entry.name.startswith("."):
-            continue
-        if entry.is_dir():
-            yield from _walk(entry, above | {real})
-        elif entry.is_file() or not entry.exists():  # a broken link is reported when it is read
-            yield str(entry)
+    @cached_property
+    def sample(self) -> list[str]:
+        """The first lines, from the first that is not blank."""
+        start = self._start(lambda seen: False)
+        lines = start[:_SAMPLE_BYTES].replace(b"\r\r\n", b"\n").splitlines()
+        if len(start) > _SAMPLE_BYTES:  # the last line is cut short
+            lines[-1:] = [lines[0].rpartition(b" ")[0] or lines[0]] if len(lines) == 1 else []
+        return [line.decode(errors="replace") for line in lines[:_SAMPLE_LINES]]
 
+    @cached_property
+    def filled_lines(self) -> list[str]:
+        """The sample's lines that are not blank, without the blanks around them."""
+        return list(filter(None, (line.strip(" \t") for line in self.sample)))
 
-def shown_name(path: str) -> str:
-    return "<stdin>" if path == STANDARD_STREAM else path
+    def stored_parts(self) -> Iterator[bytes]:
+        """The bytes, not decoded, as soon as they arrive; and last an empty part."""
+        return chain([self._first_part], self._stored)
+
+    def parts(self) -> Iterator[bytes]:
+        """UTF-8 with no byte order mark, in whole characters, as soon as they arrive."""
+        return chain(self._decoded_seen, self._decoded)
+
+    def pieces(self, cut_point: CutPoint) -> Iterator[Piece]:
+        return cut_into_pieces(self.parts(), self.name, cut_point, self._is_dry)
+
+    def seekable(self) -> BinaryIO:
+        """For a format that is not read from its start. A pipe or .gz file is held in memory."""
+        if self.path == STANDARD_STREAM or is_gzip(self.path) or not Path(self.path).is_file():
+            return io.BytesIO(b"".join(self.stored_parts()))
+        self._stored.close()
+        return Path(self.path).open("rb")
+
+    @cached_property
+    def _first_part(self) -> bytes:
+        return next(self._stored)
+
+    def _start(self, is_enough: Callable[[bytes], bool]) -> bytes:
+        start, size = b"", 0
+        for number, part in enumerate(chain(self._decoded_seen[:], self._decoded)):
+            if number == len(self._decoded_seen):
+                self._decoded_seen.append(part)
+            start, size = start + part, size + len(part)
+            if (blank := _BLANK_LINES.match(start)) is not None:
+                start = start[blank.end() :]
+            if len(start) > _SAMPLE_BYTES or size > pieces.LONGEST_PIECE or is_enough(start):
+                break
+        return start
+
+    def _is_dry(self) -> bool:
+        """Whether reading on may have to wait for a pipe's writer, who may be waiting for us."""
+        if self._pipe is None:
+            return False
+        with suppress(OSError):  # on Windows, select takes only sockets
+            return not select.select([self._pipe], [], [], _PATIENCE)[0]
+        return True
+
+    def _decode(self) -> Iterator[bytes]:
+        name, encoding = self.name, self.reading.encoding or "utf-8"
+        remedy = "Save it as UTF-8."
+        if self.reading.encoding is not None:
+            remedy = (
+                "If it is text and not binary, name its encoding: --encoding cp1252, or utf-16."
+            )
+        decoder = codecs.getincrementaldecoder(encoding)()
+        position, line, is_start = 0, 1, True
+        for raw in self.stored_parts():
+            for signatures, kind in () if position else _NOT_TEXT.items():
+                if raw.startswith(signatures):
+                    raise InputError(f"{name}: this is {kind}.")
+            position += len(raw)
+            try:
+                part = decoder.decode(raw, final=not raw).encode("utf-8", "surrogatepass")
+            except UnicodeDecodeError as error:
+                line += error.object[: error.start].decode(encoding, "replace").count("\n")
+                raise InputError(
+                    f"{name}:{line}: byte {position - len(error.object) + error.start} "
+                    f"(0x{error.object[error.start]:02x}) is not {encoding}. {remedy}"
+                ) from None
+            except UnicodeError as error:
+                raise InputError(f"{name}: {error}. Name the right --encoding.") from None
+            if (zero := part.find(0)) >= 0:
+                line += count_lines(part[:zero])
+                raise InputError(
+                    f"{name}:{line}: a zero byte, which text in {encoding} never has. {remedy}"
+                )
+            if part and is_start:
+                part, is_start = part.removeprefix(codecs.BOM_UTF8), False
+            line += count_lines(part)
+            if part:
+                yield part
+
+    def _read(self) -> Generator[bytes, None, None]:
+        with ExitStack() as stack:
+            if self.path == STANDARD_STREAM:
+                stored = cast(io.BufferedReader, sys.stdin.buffer)
+            else:
+                try:
+                    stored = stack.enter_context(Path(self.path).open("rb"))
+                except OSError as error:
+                    raise InputError(f"{self.path}: {error.strerror}") from error
+            with suppress(io.UnsupportedOperation):  # a stream in memory
+                self._pipe = None if stat.S_ISREG(os.fstat(stored.fileno()).st_mode) else stored
+            read, told = stored.read1, 0  # read1 does not wait for more than a pipe has
+            if is_gzip(self.path):
+                read = stack.enter_context(gzip.GzipFile(fileobj=stored)).read
+            try:
+                while raw := read(pieces.READ_SIZE):
+                    reached = told + len(raw) if self._pipe else stored.tell()
+                    self.advance(reached - told)
+                    told = reached
+                    yield raw
+                    if self._is_dry():
+                        self.before_waiting()
+            except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+                raise InputError(
+                    f"{self.path}: not a whole gzip file: {error}. Copy it again."
+                ) from None
+        self._pipe = None
+        yield b""
 
 
 def check_encoding(encoding: str) -> None:
@@ -104,128 +214,5 @@ def check_encoding(encoding: str) -> None:
         ) from None
 
 
-def read_utf8(
-    path: str, encoding: str | None, advance: Advance = lambda count: None
-) -> Iterator[bytes]:
-    """The input as UTF-8 with no byte order mark, in whole characters, as soon as they arrive.
-
-    An `encoding` of None is UTF-8, for a file whose encoding the user cannot name.
-    `advance` is told how many bytes of the stored file each part took.
-    """
-    remedy = "Save it as UTF-8."
-    if encoding is not None:
-        remedy = "If it is text and not binary, name its encoding: --encoding cp1252, or utf-16."
-    encoding = "utf-8" if encoding is None else encoding
-    check_encoding(encoding)
-    name, decoder = shown_name(path), codecs.getincrementaldecoder(encoding)()
-    position, line, is_start = 0, 1, True
-    for raw in _read_bytes(path, advance):
-        for signatures, kind in () if position else _NOT_TEXT.items():
-            if raw.startswith(signatures):
-                raise InputError(f"{name}: this is {kind}.")
-        position += len(raw)
-        try:
-            part = decoder.decode(raw, final=not raw).encode("utf-8", "surrogatepass")
-        except UnicodeDecodeError as error:
-            line += error.object[: error.start].decode(encoding, "replace").count("\n")
-            raise InputError(
-                f"{name}:{line}: byte {position - len(error.object) + error.start} "
-                f"(0x{error.object[error.start]:02x}) is not {encoding}. {remedy}"
-            ) from None
-        except UnicodeError as error:
-            raise InputError(f"{name}: {error}. Name the right --encoding.") from None
-        if (zero := part.find(0)) >= 0:
-            line += count_lines(part[:zero])
-            raise InputError(
-                f"{name}:{line}: a zero byte, which text in {encoding} never has. {remedy}"
-            )
-        if part and is_start:
-            part, is_start = part.removeprefix(codecs.BOM_UTF8), False
-        line += count_lines(part)
-        if part:
-            yield part
-
-
-def _read_bytes(path: str, advance: Advance) -> Iterator[bytes]:
-    """Parts of the input, and last an empty one."""
-    with ExitStack() as stack:
-        if path == STANDARD_STREAM:
-            stored = cast(io.BufferedIOBase, sys.stdin.buffer)
-        else:
-            try:
-                stored = stack.enter_context(Path(path).open("rb"))
-            except OSError as error:
-                raise InputError(f"{path}: {error.strerror}") from error
-        read, told = stored.read1, 0  # read1 does not wait for more than a pipe has
-        if is_gzip(path):
-            read = stack.enter_context(gzip.GzipFile(fileobj=stored)).read
-        try:
-            while raw := read(READ_SIZE):
-                reached = stored.tell() if stored.seekable() else told + len(raw)
-                advance(reached - told)
-                told = reached
-                yield raw
-        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-            raise InputError(f"{path}: not a whole gzip file: {error}. Copy it again.") from None
-    yield b""
-
-
-def is_gzip(path: str) -> bool:
-    return path.lower().endswith(".gz")
-
-
-def count_lines(text: bytes | bytearray) -> int:
-    """How many lines end in this text: with LF, or in a text that has none, with CR.
-
-    A last CR is not counted, since an LF may follow.
-    """
-    # bytes.count is five times slower.
-    ends = int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n")))
-    return ends or text.count(b"\r", 0, -1)
-
-
-def cut_into_pieces(
-    parts: Iterable[bytes], file: str, cut_point: Callable[[bytearray], int], prompt: bool = False
-) -> Iterator[Piece]:
-    """Regroup a stream where `cut_point` allows; it gives 0 when it needs more.
-
-    With `prompt`, even a short piece is given before more is read, as a pipe's writer may expect.
-    """
-    held, line, tried = bytearray(), 1, 0
-    for part in parts:
-        held += part
-        if len(held) < READ_SIZE and not prompt:
-            continue
-        if tried > READ_SIZE and len(held) < min(tried + tried // 4, LONGEST_PIECE):
-            continue  # searching a long sentence again for every part would take quadratic time
-        try:
-            cut = cut_point(held)
-        except InputError as error:
-            raise InputError(f"{file}:{line + count_lines(held)}: {error}") from None
-        if cut:
-            whole, held = held[:cut], held[cut:]
-            yield Piece(np.frombuffer(whole, np.uint8), file, line)
-            line += count_lines(whole) + (whole.endswith(b"\r") and b"\n" not in whole)
-        elif len(held) > LONGEST_PIECE:
-            raise InputError(
-                f"{file}:{line}: no sentence ends in the {LONGEST_PIECE >> 20} MB from here. "
-                "Break it up, or name the right format with --from."
-            )
-        tried = len(held)
-    if held:
-        yield Piece(np.frombuffer(held, np.uint8), file, line)
-
-
-def after_last_line(text: bytearray) -> int:
-    return text.rfind(b"\n") + 1 or text.rfind(b"\r", 0, -1) + 1
-
-
-def after_last_blank_line(text: bytearray) -> int:
-    line_end = b"\n" if b"\n" in text else b"\r"
-    end = after_last_line(text)
-    while end:
-        start = text.rfind(line_end, 0, end - 1) + 1
-        if text[start:end].isspace():
-            return end
-        end = start
-    return 0
+def read_utf8(path: str, encoding: str | None) -> Iterator[bytes]:
+    return Source(path, Reading(encoding=encoding)).parts()

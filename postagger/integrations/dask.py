@@ -19,7 +19,7 @@ from typing import Any
 from postagger.basics.errors import InputError, needs_extra
 from postagger.basics.files import PathLike
 from postagger.basics.progress import progress_bar
-from postagger.formats.source import Paths, path_list
+from postagger.formats.paths import Paths, path_list
 from postagger.pipeline.files import report
 from postagger.pipeline.jobs import job_count, threads
 from postagger.pipeline.plan import Plan, Route, plan, size_of
@@ -56,8 +56,8 @@ def tag_folder(
     Files that an earlier run finished are skipped if their input, output, model and settings are
     unchanged. `jobs` is the number of threads for each file: 1 by default.
     """
-    planned = plan(path_list(paths), os.path.join(output, ""))  # noqa: PTH118
-    pipeline = Pipeline(as_tagger(tagger), **settings)
+    planned = plan(path_list(paths), os.path.join(output, ""), (), settings.get("target_format"))  # noqa: PTH118
+    pipeline = Pipeline.of(as_tagger(tagger), **settings)
     return run_on_cluster(pipeline, planned, scheduler, jobs, progress=progress)
 
 
@@ -85,7 +85,7 @@ def run_on_cluster(
     """Carry out a plan on a cluster."""
     if planned.folder is None:
         raise InputError("A cluster writes to a folder. Name one with -o, such as -o tagged/.")
-    routes = [Route(*(str(Path(path).absolute()) for path in route)) for route in planned.routes]
+    routes = [route.absolute() for route in planned.routes]
     sizes = {route: size_of(route.source) or 0 for route in routes}
     folder, plugin = str(Path(planned.folder).absolute()), _Shipment(pipeline)
     work = partial(_tag_routes, name=plugin.name, folder=folder, jobs=job_count(jobs or 1))

@@ -31,11 +31,22 @@ class Column(NamedTuple):
         return cls(Spans.of(names), ids)
 
     @classmethod
+    def filled(cls, value: str, rows: int) -> "Column":
+        return cls.named([value], np.zeros(rows, np.int32))
+
+    @classmethod
     def concatenate(cls, parts: Sequence["Column"]) -> "Column":
         """With each distinct value listed once."""
         distinct = Numbering()
         ids = [distinct.add(part.values).take(part.ids) for part in parts]
         return cls(distinct.spans(), np.concatenate(ids))
+
+    def equals(self, value: str) -> Array:
+        """Whether each row holds this."""
+        sought = Numbering()
+        sought.add(Spans.of([value]))
+        is_it: Array = sought.find(self.values) == 0
+        return is_it.take(self.ids)
 
     def names(self) -> list[str]:
         """The values, which the ids index."""

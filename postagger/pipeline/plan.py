@@ -1,22 +1,35 @@
 """Which files are read and which are written, checked before any work starts."""
 
 import os
-import stat
 import sys
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import NamedTuple
 
 from postagger.basics.errors import InputError
-from postagger.basics.files import PathLike, check_output
+from postagger.basics.files import (
+    STANDARD_STREAM,
+    Output,
+    PathLike,
+    check_output,
+    readers_of,
+    refuse_overwriting,
+    regular_file,
+)
 from postagger.corpus.catalogue import resolve
-from postagger.formats.source import STANDARD_STREAM, files_in, shown_name
+from postagger.formats.format import Format
+from postagger.formats.paths import files_in, is_gzip, suffix_of
+from postagger.formats.registry import SUFFIXES, is_telling, output_format
 
 
 class Route(NamedTuple):
     source: str
-    target: str
+    target: Output
+
+    def absolute(self) -> "Route":
+        target = Output(Path(self.target).absolute())
+        target.readers = self.target.readers
+        return Route(str(Path(self.source).absolute()), target)
 
 
 class Plan(NamedTuple):
@@ -24,7 +37,12 @@ class Plan(NamedTuple):
     folder: str | None  # None if every route has the same target
 
 
-def plan(paths: Sequence[str], output: str, also_read: Iterable[PathLike] = ()) -> Plan:
+def plan(
+    paths: Sequence[str],
+    output: str,
+    also_read: Sequence[PathLike] = (),
+    target_format: str | None = None,
+) -> Plan:
     """Folders go to a folder, as do files if the output is one or ends in a slash."""
     paths = list(map(resolve, paths))
     for path in paths:
@@ -36,26 +54,22 @@ def plan(paths: Sequence[str], output: str, also_read: Iterable[PathLike] = ()) 
     to_folder = output != STANDARD_STREAM and (
         output.endswith(("/", os.sep)) or any(map(_is_folder, [output, *paths]))
     )
-    if to_folder:
-        routes = _routes_to_folder(sources, Path(output))
-    else:
-        routes = [Route(source, output) for path in paths for source in sources[path]]
-        if output != STANDARD_STREAM:
-            check_output(output)
-    read = [route.source for route in routes] + [os.fspath(path) for path in also_read]
-    inputs = {_identity(path, sys.stdin): path for path in read}
-    for target in dict.fromkeys(route.target for route in routes):
-        if (identity := _identity(target, sys.stdout)) and identity in inputs:
-            raise InputError(
-                f"{shown_name(inputs[identity])}: this input is also an output, and would be lost. "
-                "Write to another place."
-            )
-    return Plan(routes, output if to_folder else None)
+    read = [*(file for files in sources.values() for file in files), *also_read]
+    if not to_folder:
+        output_format(target_format, output)
+        target = check_output(output, *paths, *read)
+        return Plan([Route(file, target) for path in paths for file in sources[path]], None)
+    routes = _routes_to_folder(sources, Path(output), output_format(target_format, ""))
+    refuse_overwriting((route.target for route in routes), read)
+    shared = readers_of([*filter(_is_folder, paths), *also_read])
+    for route in routes:
+        route.target.readers = shared | readers_of([route.source])
+    return Plan(routes, output)
 
 
 def size_of(source: str) -> int | None:
     """In bytes; None for a pipe, or a file that cannot be reached."""
-    status = _regular_file(source, sys.stdin)
+    status = regular_file(source, sys.stdin)
     return status.st_size if status else None
 
 
@@ -63,7 +77,9 @@ def _is_folder(path: str) -> bool:
     return path != STANDARD_STREAM and Path(path).is_dir()
 
 
-def _routes_to_folder(sources: dict[str, list[str]], folder: Path) -> list[Route]:
+def _routes_to_folder(
+    sources: dict[str, list[str]], folder: Path, format: Format | None
+) -> list[Route]:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder}: this is a file, but the output must be a folder. Name one.")
     source_of: dict[str, str] = {}
@@ -74,24 +90,23 @@ def _routes_to_folder(sources: dict[str, list[str]], folder: Path) -> list[Route
         is_sole_folder = len(sources) == 1 and _is_folder(path)
         root = folder if is_sole_folder else folder / Path(os.path.abspath(path)).name  # noqa: PTH100
         for file in files:
-            target = str(root / Path(file).relative_to(path))
+            target = _true_name(str(root / Path(file).relative_to(path)), format)
             if source_of.setdefault(target, file) != file:
                 raise InputError(
                     f"{target}: both {source_of[target]} and {file} would be written here. "
                     "Tag them in separate runs."
                 )
-    return [Route(source, target) for target, source in source_of.items()]
+    return [Route(source, Output(target)) for target, source in source_of.items()]
 
 
-def _identity(path: str, standard: TextIO) -> tuple[int, int] | None:
-    """What is the same for every name of a file, be it a link or a redirected stream."""
-    status = _regular_file(path, standard)
-    return (status.st_dev, status.st_ino) if status else None
-
-
-def _regular_file(path: str, standard: TextIO) -> os.stat_result | None:
-    with suppress(OSError):
-        status = os.fstat(standard.fileno()) if path == STANDARD_STREAM else Path(path).stat()
-        if stat.S_ISREG(status.st_mode):
-            return status
-    return None
+def _true_name(name: str, format: Format | None) -> str:
+    """The name, with a further suffix if its own would promise another format than it gets."""
+    own = SUFFIXES.get(suffix_of(name))
+    if format is None:
+        is_true = not is_telling(name) or (own is not None and own.writer is not None)
+    else:
+        is_true = own is format or not (is_telling(name) or format.is_binary)
+    if is_true:
+        return name
+    stem, packing = (name[:-3], name[-3:]) if is_gzip(name) else (name, "")
+    return stem + (format.suffixes[0] if format and format.suffixes else ".txt") + packing

@@ -26,8 +26,7 @@ class Outcome(NamedTuple):
 
 def _settings_of(pipeline: Pipeline) -> str:
     """All but the input that the output depends on."""
-    formats = (pipeline.source_format, pipeline.target_format, pipeline.encoding)
-    return repr((version("postagger"), pipeline.tagger.fingerprint, pipeline.confidence, formats))
+    return repr((version("postagger"), pipeline.tagger.fingerprint, pipeline))
 
 
 def tag_unfinished(pipeline: Pipeline, routes: list[Route], folder: str, jobs: int) -> Outcome:

@@ -1,165 +1,176 @@
-"""What happens to an input: it is cut into pieces, and each is split, tagged and written out."""
+"""What happens to an input: it is cut into pieces, and each is split and tagged."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from postagger.basics.errors import InputError
-from postagger.corpus.writer import render
-from postagger.formats import conllu
-from postagger.formats.fields import Block
-from postagger.formats.recognise import (
-    FORMATS,
-    check_format,
-    evident_format,
-    first_lines,
-    open_corpus,
-)
-from postagger.formats.render import Tagged
-from postagger.formats.source import (
-    READ_SIZE,
-    Advance,
-    Piece,
-    check_encoding,
-    cut_into_pieces,
-    is_gzip,
-    read_utf8,
-    shown_name,
-)
-from postagger.pipeline.plan import size_of
+from postagger.formats.format import Format, Parse, Style
+from postagger.formats.registry import FORMATS, input_format, output_format, recognise
+from postagger.formats.source import Advance, Reading, Source, check_encoding
+from postagger.kernels.arrays import Array, objects
+from postagger.kernels.column import Column
 from postagger.taggers import Tagger
+from postagger.text.tag_columns import TagChooser
+from postagger.text.tagsets import UNTAGGED
 from postagger.text.text import Text
-from postagger.tokenize import borrowed_tokenizer, character_offsets
 
-UNTAGGED_FORMATS = ("text", "lines", "tokens")
-
-
-class Position(NamedTuple):
-    """How much comes before a piece, or is in it."""
-
-    sentences: int = 0  # in the output
-    characters: int = 0  # in the input
-
-    def after(self, size: "Position") -> "Position":
-        return Position(self.sentences + size.sentences, self.characters + size.characters)
+Names = str | Iterable[str]  # a list, or one string with commas
+_TAGSET_OF_COLUMNS = {("upos",): "upos", ("xpos",): "xpos", ("upos", "xpos"): "both"}
 
 
 class Input(NamedTuple):
-    """An opened input, with its formats settled."""
-
-    pieces: Iterator[Piece]
-    source_format: str
-    target_format: str
-    parse: Callable[[Piece], Block] | None  # for a corpus
-    is_one_piece: bool  # so threads would only cost
-
-
-class TaggedPiece(NamedTuple):
-    size: Position
-    # Sentence numbers and offsets depend on the pieces before, which other jobs may still hold.
-    render: Callable[[Position], bytes]
+    source: Source
+    format: Format
+    pieces: Iterator[Parse]
 
 
 @dataclass(frozen=True)
 class Pipeline:
     """A tagger with the settings of a run. Threads may share it, and it pickles."""
 
-    tagger: Tagger
+    tagger: Tagger = field(repr=False)
     source_format: str | None = None
     target_format: str | None = None
     confidence: bool = False
     encoding: str = "utf-8"
-    coloured: bool = False
+    text: str | None = None
+    keep: tuple[str, ...] = ()
+    columns: tuple[str, ...] | None = None  # as the user named them
+    computed: tuple[str, ...] = ()  # besides the tag; `for_output` settles them
+    keeps_tags: bool = False  # a corpus gets only the columns that it lacks
+    has_one_input: bool = False  # so `text` and `keep` cannot be meant for another
 
-    def __post_init__(self) -> None:
-        check_encoding(self.encoding)
-        if self.source_format is not None:
-            check_format(self.source_format, UNTAGGED_FORMATS + FORMATS)
-        if self.target_format is not None:
-            check_format(self.target_format)
+    @classmethod
+    def of(
+        cls,
+        tagger: Tagger,
+        *,
+        source_format: str | None = None,
+        target_format: str | None = None,
+        confidence: bool = False,
+        encoding: str = "utf-8",
+        text: str | None = None,
+        keep: Names = (),
+        columns: Names | None = None,
+    ) -> "Pipeline":
+        """From the options of `tag_files`, checked."""
+        check_encoding(encoding)
+        if source_format is not None:
+            input_format(source_format)
+        output_format(target_format, "")
+        named = None
+        if columns is not None:
+            listed = [name.lower() for name in _listed(columns)]
+            confidence = confidence or "confidence" in listed
+            named = tagger.check_columns(x for x in listed if x not in ("word", "confidence"))
+        kept = _listed(keep)
+        return cls(
+            tagger, source_format, target_format, confidence, encoding, text, kept, named or None
+        )
 
     def open(self, path: str, advance: Advance) -> Input:
         """Start to read a file, or standard input."""
-        parts, name = read_utf8(path, self.encoding, advance), shown_name(path)
-        size = size_of(path)
-        is_pipe = size is None
-        is_short = size is not None and size < READ_SIZE and not is_gzip(path)
-        source = self.source_format
-        if source is None:
-            sample, parts = first_lines(parts)
-            source = evident_format(sample) or "text"
-        target = self.target_format or ("conllu" if source == "conllu" else "slash")
-        if source in FORMATS:
-            parser, parts = open_corpus(parts, source, name)
-            pieces = cut_into_pieces(parts, name, parser.cut_point, is_pipe)
-            return Input(pieces, source, target, parser.parse, is_short)
-
-        def cut_point(text: bytearray) -> int:
-            with borrowed_tokenizer(self._language, "cut") as tokenizer:
-                return tokenizer.cut_point(np.frombuffer(text, np.uint8), source)
-
-        pieces = cut_into_pieces(parts, name, cut_point, is_pipe)
-        return Input(pieces, source, target, None, is_short)
-
-    def tag(
-        self, opened: Input, piece: Piece, splitting: AbstractContextManager[object]
-    ) -> TaggedPiece:
-        """The work that needs nothing from other pieces. `splitting` is held with a tokenizer."""
-        block = opened.parse(piece) if opened.parse else None
-        if block is None:
-            with splitting:
-                batch = self._split(piece, opened.source_format)
-        else:
-            batch = block.batch
-        labels, confidence = self.tagger.decode(batch, self.confidence)
-        tagged = Tagged(
-            batch,
-            labels,
-            self.tagger.label_tags(),
-            *self._columns(),
-            confidence,
-            None,
-            block is None,
+        reading = Reading(
+            self.source_format, self.encoding, self.text, self.keep, self.tagger.cut_point
         )
-        has_offsets = block is None and opened.target_format == "jsonl"
-        characters = np.count_nonzero(piece.data & 0xC0 != 0x80) if has_offsets else 0
+        source = Source(path, reading, advance)
+        format = recognise(source)
+        return Input(source, format, format.pieces(source))
 
-        def render_at(position: Position) -> bytes:
-            if block is not None and opened.source_format == opened.target_format == "conllu":
-                return conllu.retag(piece, block, tagged)
-            placed = tagged._replace(first_sentence=position.sentences + 1)
-            if has_offsets:
-                starts, ends = character_offsets(batch.words)
-                offsets = (starts + position.characters, ends + position.characters)
-                placed = placed._replace(offsets=offsets)
-            try:
-                return render(placed, opened.target_format, coloured=self.coloured)
-            except InputError as error:
-                raise InputError(f"{piece.file}: {error}") from None
+    def format_for(self, target: str, first: Input) -> Format:
+        """The output's format: as named, by its suffix, or the plainest that holds all."""
+        if format := output_format(self.target_format, target):
+            return format
+        if first.format.stays:
+            return first.format
+        is_tag = tuple(sorted(self.columns or ["upos"])) in _TAGSET_OF_COLUMNS
+        return FORMATS["tsv" if self.keep else "slash" if is_tag else "columns"]
 
-        sentences = np.count_nonzero(np.diff(batch.sentence_starts))
-        return TaggedPiece(Position(int(sentences), int(characters)), render_at)
-
-    def _split(self, piece: Piece, mode: str) -> Text:
-        with borrowed_tokenizer(self._language) as tokenizer:
-            try:
-                return tokenizer.split(piece.data, mode)
-            except InputError as error:
-                raise InputError(f"{piece.file}: {error}") from None
-
-    def _columns(self) -> tuple[list[str] | None, list[str] | None]:
-        """The tags for CoNLL-U's UPOS and XPOS, where the model has them."""
-        tagger = self.tagger
-        own = "universal" if tagger.tagset == "universal" else "xpos"
-        return (
-            tagger.label_tags("upos") if "upos" in tagger.tagsets else None,
-            tagger.label_tags(own) if own in tagger.tagsets else None,
-        )
+    def for_output(self, format: Format) -> "Pipeline":
+        """With only the work that this format shows."""
+        if self.keep and not format.has_fields:
+            raise _no_room(format, "--keep", (x for x in FORMATS.values() if x.has_fields))
+        if self.columns is None:
+            given = tuple(name for name in format.default_columns if name in self.tagger.columns)
+            return replace(self, computed=given)
+        if format.has_columns:
+            return replace(self, computed=self.columns)
+        if (tagset := _TAGSET_OF_COLUMNS.get(tuple(sorted(self.columns)))) is None:
+            formats = (x for x in FORMATS.values() if x.has_columns)
+            raise _no_room(format, "lemmas or features", formats)
+        return replace(self, tagger=self.tagger.with_tagset(tagset))
 
     @property
-    def _language(self) -> str:
-        """Splitting at whitespace is the same in any language, and English needs no spaCy."""
-        return "en" if self.source_format == "tokens" else self.tagger.language
+    def style(self) -> Style:
+        return Style(self.columns, retagged=True)
+
+    def tag(self, opened: Input, parse: Parse, splitting: AbstractContextManager[object]) -> Text:
+        """The work that needs nothing from other pieces. `splitting` is held with a tokenizer."""
+        text = self._with_fields(parse(), opened)
+        if not text.is_split:
+            with splitting:
+                try:
+                    text = self.tagger.split(text, opened.format.mode)
+                except InputError as error:
+                    raise InputError(f"{opened.source.name}: {error}") from None
+        elif self.keeps_tags and not _is_blank(own := TagChooser()(text), "tag"):
+            lacking = [name for name in self.computed if _is_blank(own, name)]
+            found = self._annotated(text, lacking).columns if lacking else {}
+            return own.with_columns(**{name: found[name] for name in lacking})
+        elif self.columns is None and ("lemma" in text.columns or "feats" in text.columns):
+            return self._around_analyses(text)
+        return self._annotated(text, self.computed)
+
+    def _annotated(self, text: Text, columns: Iterable[str]) -> Text:
+        return self.tagger.annotate(text, columns=columns, confidence=self.confidence)
+
+    def _around_analyses(self, text: Text) -> Text:
+        """A corpus keeps its lemmas and features: only a sentence that has none gets ours."""
+        lacks, is_bare = dict[str, Array](), np.ones(len(text), bool)
+        for name in ("lemma", "feats"):  # no features is an analysis too, beside a lemma
+            if name in text.columns and is_bare.any() and {"lemma", "feats"} & set(self.computed):
+                filled = np.flatnonzero(~text.columns[name].equals(UNTAGGED))
+                is_bare = is_bare & (np.diff(filled.searchsorted(text.sentence_starts)) == 0)
+            lacks[name] = is_bare.repeat(np.diff(text.sentence_starts))
+        wanted = [name for name in self.computed if name not in lacks or lacks[name].any()]
+        tagged = self._annotated(text, wanted)
+        for name in lacks.keys() & set(wanted) & text.columns.keys():
+            both = Column.concatenate([text.columns[name], tagged.columns[name]])
+            rows = np.arange(text.word_count) + lacks[name] * text.word_count
+            tagged = tagged.with_columns(**{name: both.take(rows)})
+        return tagged
+
+    def _with_fields(self, text: Text, opened: Input) -> Text:
+        """Among tables, a file that is none gets empty cells."""
+        documents = text.documents
+        lacks_fields = bool(self.keep) and not documents.fields
+        is_misread = lacks_fields or (self.text is not None and not documents.are_rows)
+        if self.has_one_input and is_misread and len(documents.firsts):
+            raise InputError(
+                f"{opened.source.name}: --text and --keep name the columns of a table, but this "
+                f"is read as {opened.format.name}. Leave them out, or name its format with --from."
+            )
+        if not lacks_fields:
+            return text
+        fields = dict.fromkeys(self.keep, objects([None] * len(documents.firsts)))
+        return text.replace(documents=documents._replace(fields=fields))
+
+
+def _listed(names: Names) -> tuple[str, ...]:
+    given = names.split(",") if isinstance(names, str) else names
+    return tuple(dict.fromkeys(filter(None, map(str.strip, given))))
+
+
+def _is_blank(text: Text, name: str) -> bool:
+    return name not in text.columns or (
+        text.word_count > 0 and bool(text.columns[name].equals(UNTAGGED).all())
+    )
+
+
+def _no_room(format: Format, what: str, others: Iterable[Format]) -> InputError:
+    names = ", ".join(other.name for other in others)
+    return InputError(f"The {format.name} format has no room for {what}. Use --to {names}.")

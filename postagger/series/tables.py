@@ -16,7 +16,8 @@ import pandas as pd
 
 from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike
-from postagger.formats.source import read_utf8, shown_name
+from postagger.formats.paths import shown_name
+from postagger.formats.source import read_utf8
 from postagger.text.typography import normalise
 
 TableSource = pd.DataFrame | PathLike

@@ -41,10 +41,11 @@ class Counts:
     def of(cls, corpus: Sentences) -> "Counts":
         words, tags = Numbering(), Numbering()
         word_ids, tag_ids, lengths = [], [], []
-        for batch, labels, names in tagged_batches(corpus):
-            word_ids.append(words.add(batch.words))
-            tag_ids.append(tags.add(Spans.of(names)).take(labels))
-            lengths.append(np.diff(batch.sentence_starts))
+        for text in tagged_batches(corpus):
+            column = text.columns["tag"].compact()
+            word_ids.append(words.add(text.words))
+            tag_ids.append(tags.add(column.values).take(column.ids))
+            lengths.append(np.diff(text.sentence_starts))
         spellings = normalise(words.spans().joined()).split(SEPARATOR)[: len(words)]
         return cls._sorted(spellings, tags.spans().strings(), word_ids, tag_ids, lengths)
 

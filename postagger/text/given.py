@@ -26,7 +26,7 @@ def as_text(given: Texts) -> Text:
     if not any(map(_is_words, items)):
         return Text.of_documents([_as_string(item, place) for place, item in enumerate(items)])
     text = Text.of([] if _is_missing(item) else item for item in items)
-    return text.replace(documents=Documents(np.arange(len(items))))
+    return text.replace(documents=Documents(np.arange(len(items)), are_rows=True))
 
 
 def _items(given: Any) -> list[Any]:

@@ -1,6 +1,7 @@
 """The tagsets, how to recognise them, and the tables that map one onto another."""
 
-from collections.abc import Collection, Iterable
+import re
+from collections.abc import Collection, Iterable, Sequence
 
 from postagger.basics.errors import InputError
 
@@ -50,6 +51,10 @@ PENN_TO_UNIVERSAL = _table(
 UPOS = frozenset(UPOS_TO_UNIVERSAL)
 UNIVERSAL = frozenset(UPOS_TO_UNIVERSAL.values())
 PENN = frozenset(PENN_TO_UNIVERSAL)
+KNOWN = UPOS | UNIVERSAL | PENN
+_ALSO_WORDS = {"IN", "TO", "X", "XX", "ADD", "PART", "UH", "EX", "CD", "MD", "CC", "POS"}
+_LIKE_A_TAG = re.compile(r"[^\W\d]\S{0,39}|[^\w\s]{1,3}|[-$]\S{1,6}")
+_MOSTLY, _NEARLY_ALL, _FEWER_THAN_WORDS, _FEWEST_TO_TELL = 0.75, 0.97, 0.65, 12
 
 
 def canonical(tagset: str) -> str:
@@ -96,3 +101,24 @@ def mapping(tags: Collection[str], source: str, target: str) -> dict[str, str] |
         if all(tag.upper() in table for tag in tags):
             return {tag: table[tag.upper()] for tag in tags}
     return None
+
+
+def count_known(tags: Iterable[str]) -> int:
+    """How many are UPOS, Penn or universal tags, in any letter case."""
+    return sum(tag.upper() in KNOWN for tag in tags)
+
+
+def are_known(strings: Sequence[str], fewest: int) -> bool:
+    """Whether most are known tags, with at least `fewest` that could be nothing else."""
+    names = [split_pair(string)[0] for string in strings]
+    known = [name for name in names if name in KNOWN]
+    telling = sum(name.isalpha() and name not in _ALSO_WORDS for name in known)
+    return telling >= fewest and len(known) >= _MOSTLY * len(names)
+
+
+def recur_like_tags(strings: Sequence[str], words: Iterable[str]) -> bool:
+    """Whether these look like the tags of some other tagset: short, and far fewer than words."""
+    names = set(strings)
+    if len(strings) < _FEWEST_TO_TELL or not 3 < len(names) <= len(set(words)) * _FEWER_THAN_WORDS:
+        return False
+    return sum(map(bool, map(_LIKE_A_TAG.fullmatch, strings))) >= _NEARLY_ALL * len(strings)

@@ -11,12 +11,13 @@ from postagger.basics.collector import collector_paused
 from postagger.basics.errors import InputError
 from postagger.kernels.arrays import Array, Bytes, Floats, Indices, rows_of, split_rows, starts_of
 from postagger.kernels.column import Column
-from postagger.kernels.spans import Spans
+from postagger.kernels.spans import SEPARATOR, Spans
+from postagger.text.deferred import merged
 from postagger.text.frames import NamedColumns, as_frame
 from postagger.text.matches import Matches, search
 from postagger.text.offsets import character_offsets, characters_before
 from postagger.text.tagsets import UNTAGGED
-from postagger.text.tokens import ANALYSES, Token, as_tokens
+from postagger.text.tokens import ANALYSES, TaggedSentence, Token, as_tokens
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -36,6 +37,11 @@ class Multiwords(NamedTuple):
     ends: Indices = NO_ROWS
     forms: Spans = _NO_STRINGS
 
+    def words(self) -> Indices:
+        """The words of all of them."""
+        bounds = starts_of(self.ends - self.starts)
+        return np.arange(bounds[-1]) + np.repeat(self.starts - bounds[:-1], np.diff(bounds))
+
 
 class Documents(NamedTuple):
     """The strings, rows or files that a text is of. A document may be empty."""
@@ -43,7 +49,15 @@ class Documents(NamedTuple):
     firsts: Indices = _ZERO  # (documents,) into sentences
     source_starts: Indices = _ZERO  # (documents,) into the source, if there is one
     fields: Mapping[str, Array] = _NOTHING  # (documents,) each: ids, and other kept cells
-    continued: bool = False  # the first began in an earlier piece of the file
+    are_rows: bool = False  # of a table or list, so that their numbers mean something
+    continued: bool = False  # the first has no mark, so it may have begun in an earlier piece
+    unfinished: bool = False  # the last may go on in a later piece
+
+    @classmethod
+    def marked_at(cls, sentences: Indices = NO_ROWS) -> "Documents":
+        """For a piece of a corpus, in which these sentences are marked as starting one."""
+        is_marked = len(sentences) > 0 and sentences[0] == 0
+        return cls(sentences if is_marked else np.append(0, sentences), continued=not is_marked)
 
 
 class Origin(NamedTuple):
@@ -112,14 +126,17 @@ class Text:
         data[ends[:-1]] = ord(DOCUMENT_BREAK[0])  # in place of each separator
         source = np.insert(data, ends[:-1], ord(DOCUMENT_BREAK[1]))
         starts += np.arange(len(starts))
-        return cls.unsplit(source, Documents(np.zeros_like(starts), starts, fields))
+        return cls.unsplit(source, Documents(np.zeros_like(starts), starts, fields, are_rows=True))
 
     def with_words(self, found: "Text") -> "Text":
         """This unsplit text, with the words and sentences that a tokenizer found in its source."""
         assert found.places is not None
         first_words = found.places.starts.searchsorted(self.documents.source_starts)
         documents = self.documents._replace(firsts=found.sentence_starts.searchsorted(first_words))
-        return found.replace(documents=documents, origin=self.origin, kept=self.kept)
+        text = found.replace(documents=documents, origin=self.origin, kept=self.kept)
+        if len(self.paragraph_firsts) and len(found):  # the blank line was in the piece before
+            text.paragraph_firsts = np.union1d(self.paragraph_firsts, found.paragraph_firsts)
+        return text
 
     def replace(self, **changes: Any) -> "Text":
         text = Text(**vars(self) | changes)
@@ -127,7 +144,7 @@ class Text:
         return text
 
     def with_columns(self, **columns: Column) -> "Text":
-        return self.replace(columns={**self.columns, **columns})
+        return self.replace(columns=merged(self.columns, columns))
 
     def sentences(self, first: int, last: int) -> "Text":
         """The words and columns of the sentences from `first` up to `last`."""
@@ -155,9 +172,9 @@ class Text:
         """
         first_words = self.sentence_starts[self.document_starts]
         if self.places is None:
-            lengths = np.fromiter(map(len, self.words.strings()), np.int64, self.word_count)
-            bounds = starts_of(lengths + 1)
-            starts, ends, shifts = bounds[:-1], bounds[1:] - 1, bounds[first_words[:-1]]
+            starts, ends = character_offsets(Spans.cut(self.words.joined() + SEPARATOR))
+            shifts = starts[first_words[:-1]]
+            starts, ends = starts[: self.word_count], ends[: self.word_count]
         else:
             starts, ends = character_offsets(self.places)
             shifts = characters_before(self.places.data, self.documents.source_starts)
@@ -168,17 +185,15 @@ class Text:
     def table(self) -> NamedColumns:
         """The token table: a row for each word."""
         sentences = rows_of(self.sentence_starts)
-        documents = rows_of(self.sentence_starts[self.document_starts])
+        documents = rows_of(self.sentence_starts[self.document_starts]).astype(np.int32)
         table: dict[str, Column | Array] = {}
         if self.origin.file is not None:
-            table["file"] = Column.named([self.origin.file], np.zeros(self.word_count, np.int32))
-        table["document"] = documents + self.origin.document
+            table["file"] = Column.filled(self.origin.file, self.word_count)
+        table["document"] = documents + np.int64(self.origin.document)
         table["sentence"] = sentences + self.origin.sentence
         table["start"], table["end"] = self.offsets()
         table["word"] = Column.of(self.words)
         table |= {name: self.columns[name] for name in ANALYSES if name in self.columns}
-        if "tag" in self.columns and not {"upos", "xpos"} & set(self.columns):
-            table["tag"] = self.columns["tag"]
         if self.confidence is not None:
             table["confidence"] = self.confidence
         for name, cells in self.documents.fields.items():
@@ -187,7 +202,8 @@ class Text:
                     f"The token table has its own column {name!r}, so it cannot keep another. "
                     "Rename that one."
                 )
-            table[name] = cells[documents]
+            is_text = cells.dtype == object and set(map(type, cells)) <= {str}
+            table[name] = Column.named(cells.tolist(), documents) if is_text else cells[documents]
         return table
 
     def to_pandas(self) -> "DataFrame":
@@ -200,6 +216,13 @@ class Text:
         They stay inside a sentence, and are leftmost, longest and not overlapping.
         """
         return search(self, pattern)
+
+    def tagged_sentences(self) -> list[TaggedSentence]:
+        """The `(words, tags)` of each sentence."""
+        with collector_paused():  # calling TaggedSentence would run a Python frame for each
+            words = split_rows(self.words.strings(), self.sentence_starts)
+            tags = split_rows(self.columns["tag"].strings(), self.sentence_starts)
+            return list(map(tuple.__new__, repeat(TaggedSentence), zip(words, tags, strict=True)))
 
     def by_document(self) -> list[list[list[Token]]]:
         """The sentences of each document."""

@@ -8,7 +8,8 @@ import numpy as np
 from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike
 from postagger.basics.progress import progress_bar
-from postagger.formats.source import read_utf8, shown_name
+from postagger.formats.paths import shown_name
+from postagger.formats.source import read_utf8
 from postagger.hmm import Sequences
 from postagger.hmm.checks import require_count
 from postagger.textmodel.folds import FoldCounts, those

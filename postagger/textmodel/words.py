@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from postagger.formats.source import READ_SIZE, cut_into_pieces
+from postagger.formats.pieces import READ_SIZE, cut_into_pieces
 from postagger.hmm import Sequences
 from postagger.kernels.arrays import Array, Ids, Indices, grown, starts_of
 from postagger.kernels.numbering import Numbering

@@ -32,7 +32,7 @@ def test_lexicon(tmp_path):
     lexicon = tmp_path / "terms"
     lexicon.write_text("dog VERB\n")
     assert run("--lexicon", lexicon, input="The dog").stdout == "The/DET dog/VERB\n"
-    assert "also an output" in run("--lexicon", lexicon, "-o", lexicon, input="a").stderr
+    assert "also an input" in run("--lexicon", lexicon, "-o", lexicon, input="a").stderr
     lexicon.write_text("dog VERB\ncat ANIMAL\n")
     result = run("--lexicon", lexicon, input="The dog")
     assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (1, "", 1)

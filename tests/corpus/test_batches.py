@@ -16,7 +16,7 @@ def test_sentences_of_another_shape_are_refused(sentence):
 @pytest.mark.parametrize("size", [1, 2, 3])
 def test_the_way_out_works(size):
     (batch,) = tagged_batches([zip(*PAIRS[:size], strict=True)])
-    assert list(zip(*batch.sentences()[0], strict=True)) == PAIRS[:size]
+    assert list(zip(*batch.tagged_sentences()[0], strict=True)) == PAIRS[:size]
 
 
 def test_what_is_no_string_is_named_with_its_sentence():

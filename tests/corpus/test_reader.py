@@ -9,8 +9,7 @@ import pytest
 
 from postagger.basics.errors import InputError
 from postagger.corpus import read_corpus
-from postagger.formats import source
-from postagger.formats.recognise import evident_format
+from postagger.formats import pieces, word_rows
 
 SENTENCES = [
     (["The", "and/or", "dog", "."], ["DET", "CCONJ", "NOUN", "PUNCT"]),
@@ -60,7 +59,7 @@ def read(tmp_path):
 @pytest.mark.parametrize("name", CLEAN)
 def test_every_format_however_it_is_saved_and_cut(read, monkeypatch, name, saved):
     assert read(SAVED[saved](CLEAN[name])) == SENTENCES
-    monkeypatch.setattr(source, "READ_SIZE", 3)
+    monkeypatch.setattr(pieces, "READ_SIZE", 3)
     assert read(SAVED[saved](CLEAN[name])) == SENTENCES
 
 
@@ -124,14 +123,14 @@ def test_a_word_on_each_line_with_no_blank_line_is_in_doubt(read):
 )
 @pytest.mark.parametrize("read_size", [4, 1 << 20])
 def test_bad_input_is_named_with_its_line(read, monkeypatch, content, message, read_size):
-    monkeypatch.setattr(source, "READ_SIZE", read_size)
+    monkeypatch.setattr(pieces, "READ_SIZE", read_size)
     with pytest.raises(InputError, match=f"corpus{message}"):
         read(content)
 
 
 def test_a_sentence_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(source, "READ_SIZE", 100)
-    monkeypatch.setattr(source, "LONGEST_PIECE", 1000)
+    monkeypatch.setattr(pieces, "READ_SIZE", 100)
+    monkeypatch.setattr(pieces, "LONGEST_PIECE", 1000)
     with pytest.raises(InputError, match="corpus:2: no sentence ends"):
         read("a X b Y\n" + "a X " * 1000)
 
@@ -244,7 +243,8 @@ def test_tables_as_spreadsheets_save_them(read, monkeypatch, table, dialect):
     text = io.StringIO()
     csv.writer(text, delimiter=dialect[0], quoting=dialect[1]).writerows(TABLES[table])
     assert read(text.getvalue()) == TWO
-    monkeypatch.setattr(source, "READ_SIZE", 3)
+    monkeypatch.setattr(pieces, "READ_SIZE", 3)
+    monkeypatch.setattr(word_rows, "ROWS_AT_ONCE", 1)
     assert read(text.getvalue()) == TWO
 
 
@@ -264,20 +264,6 @@ def test_prose_is_not_taken_for_pairs(read, samples):
     words = (samples / "sample.txt").read_text("utf-8").split()
     with pytest.raises(InputError, match="looks like text with no tags"):
         read(" ".join(words[:400]))
-
-
-@pytest.mark.parametrize(
-    ("text", "format"),
-    [
-        ("word,tag\nThe,DT\ndog,NN\nran,VBD\n", "columns"),
-        ("1\tThe\tDT\n2\tdog\tNN\n3\tran\tVBD\n", "columns"),
-        ("The\tDT\tdog\tNN\tran\tVBD\n", "pairs"),
-        ("text,label\nGood,pos\nBad,neg\n", None),
-        ("Well, X, he said\nNo, IN, she said\n", None),
-    ],
-)
-def test_what_is_evidently_a_corpus(text, format):
-    assert evident_format(text.splitlines()) == format
 
 
 def test_json_lines_agree_with_the_json_module(read):

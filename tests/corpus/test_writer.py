@@ -7,11 +7,10 @@ import pytest
 
 from postagger.basics.errors import InputError
 from postagger.corpus import read_corpus, write_corpus
-from postagger.corpus.writer import render
-from postagger.formats.recognise import FORMATS
-from postagger.formats.render import Tagged
+from postagger.kernels.column import Column
 from postagger.text.text import Text
 
+FORMATS = ["pairs", "slash", "columns", "conllu", "jsonl"]
 WORDS = ["a", "/", "_", "#", "1", "a/b", "x_y", '"', '"q"', "\\", "1/0.5", "é", "한", "{", "\u00a0"]
 HARD_WORDS = [*WORDS, "a b", " a", "a\tb", "a\n", "", "\ufeffa", "\ud800", "\0", "\r", "\x0c"]
 TAGSETS = [["NOUN", "X"], ["NN", ",", "#", "PRP$"], ["n_sg", "v"], ["S/NP", "0.5", "a b", '"t"']]
@@ -31,9 +30,9 @@ def test_what_is_written_is_read_back_or_refused(tmp_path, format):
         words, tags = zip(*corpus, strict=True)
         flat = [tag for row in tags for tag in row]
         confidence = chance.choice([None, np.array([chance.random() for _ in flat])])
-        tagged = Tagged(Text.of(words), np.arange(len(flat)), flat, None, flat, confidence)
+        tagged = Text.of(words).with_columns(tag=Column.of(Text.of(tags).words))
         try:
-            path.write_bytes(render(tagged, format))
+            write_corpus(tagged.replace(confidence=confidence), path, format)
         except InputError as error:
             assert "jsonl" in str(error)
             refusals += 1
@@ -47,7 +46,12 @@ def test_what_is_written_is_read_back_or_refused(tmp_path, format):
     [
         ("a.pairs", "Hi UH ! .\n\nNo DT\n"),
         ("a.txt", "Hi/UH !/.\n\nNo/DT\n"),
-        ("a.tsv", "Hi\tUH\n!\t.\n\nNo\tDT\n\n"),
+        ("a.columns", "Hi\tUH\n!\t.\n\nNo\tDT\n\n"),
+        (
+            "a.tsv",
+            "document\tsentence\tstart\tend\tword\txpos\n0\t0\t0\t2\tHi\tUH\n"
+            "0\t0\t3\t4\t!\t.\n0\t2\t5\t7\tNo\tDT\n",
+        ),
         (
             "a.conllu",
             "# sent_id = 1\n# text = Hi !\n1\tHi\t_\t_\tUH\t_\t_\t_\t_\t_\n"
@@ -70,7 +74,7 @@ def test_compressed_json(tmp_path):
     ]
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", [*FORMATS, "csv", "tsv", "conllup", "underscore"])
 def test_both_tags_survive_conversion(samples, tmp_path, format):
     corpus = read_corpus(samples / "sample.conllu", "both")
     write_corpus(corpus, tmp_path / "a", format)

@@ -1,5 +1,6 @@
 import gzip
 import json
+import os
 import pickle
 import subprocess
 import sys
@@ -10,13 +11,13 @@ import pytest
 import postagger
 from postagger import read_corpus, tag_files
 from postagger.basics.errors import InputError
-from postagger.formats import source
-from postagger.formats.recognise import FORMATS
+from postagger.formats import pieces
 from postagger.pipeline.files import run
 from postagger.pipeline.jobs import job_count
 from postagger.pipeline.plan import plan
 from postagger.pipeline.steps import Pipeline
 
+FORMATS = ["pairs", "slash", "columns", "conllu", "jsonl", "csv", "tsv"]
 AWKWARD = (
     '\n\nCafé “naïve” 👍🏽 and/or a_b #1 \\ _so_ it’s "3/4"\u00a0km.\r\n\r\nNo end\ufeff \ufeffhere'
 )
@@ -57,7 +58,7 @@ def test_any_jobs_and_cuts_give_what_tag_text_gives(
         ([token.text for token in tokens], [token.tag for token in tokens])
         for tokens in tagger.tag_text(text)
     ]
-    monkeypatch.setattr(source, "READ_SIZE", 301)
+    monkeypatch.setattr(pieces, "READ_SIZE", 301)
     for jobs in (1, 3):
         assert tagged(text, target_format=format, confidence=confidence, jobs=jobs) == whole
 
@@ -73,14 +74,24 @@ def test_offsets_and_confidence(tagged, tagger, text):
 
 
 def test_conllu_from_text(tagged):
-    assert tagged("I can't\ncome. Go", target_format="conllu").split("\n\n")[0] == (
-        "# sent_id = 1\n# text = I can't come.\n"
+    options = {"target_format": "conllu", "columns": "upos,xpos"}
+    assert tagged("I can't\ncome. Go\n\nThe dog's?", **options).split("\n\n") == [
+        "# newdoc\n# newpar\n# sent_id = 1\n# text = I can't come.\n"
         "1\tI\t_\tPRON\tPRP\t_\t_\t_\t_\t_\n"
-        "2\tca\t_\tAUX\tMD\t_\t_\t_\t_\tSpaceAfter=No\n"
+        "2-3\tcan't\t_\t_\t_\t_\t_\t_\t_\t_\n"
+        "2\tca\t_\tAUX\tMD\t_\t_\t_\t_\t_\n"
         "3\tn't\t_\tPART\tRB\t_\t_\t_\t_\t_\n"
         "4\tcome\t_\tVERB\tVB\t_\t_\t_\t_\tSpaceAfter=No\n"
-        "5\t.\t_\tPUNCT\t.\t_\t_\t_\t_\t_"
-    )
+        "5\t.\t_\tPUNCT\t.\t_\t_\t_\t_\t_",
+        "# sent_id = 2\n# text = Go\n1\tGo\t_\tVERB\tVB\t_\t_\t_\t_\t_",
+        "# newpar\n# sent_id = 3\n# text = The dog's?\n"
+        "1\tThe\t_\tDET\tDT\t_\t_\t_\t_\t_\n"
+        "2-3\tdog's\t_\t_\t_\t_\t_\t_\t_\tSpaceAfter=No\n"
+        "2\tdog\t_\tNOUN\tNN\t_\t_\t_\t_\t_\n"
+        "3\t's\t_\tPART\tPOS\t_\t_\t_\t_\t_\n"
+        "4\t?\t_\tPUNCT\t.\t_\t_\t_\t_\t_",
+        "",
+    ]
 
 
 def test_conllu_passes_the_official_validator(tagged, text, tmp_path):
@@ -164,7 +175,7 @@ def test_inputs(tagged, content, format, words):
     ids=["encoding", "binary", "no whitespace"],
 )
 def test_bad_input_leaves_no_output(tagged, tmp_path, monkeypatch, jobs, ending, message):
-    monkeypatch.setattr(source, "READ_SIZE", max(200, len(ending) // 9))
+    monkeypatch.setattr(pieces, "READ_SIZE", max(200, len(ending) // 9))
     with pytest.raises(InputError, match=message):
         tagged(b"Hi there\n\n" * 100 + ending, jobs=jobs)
     assert [path.name for path in tmp_path.iterdir()] == ["in"]
@@ -172,7 +183,7 @@ def test_bad_input_leaves_no_output(tagged, tmp_path, monkeypatch, jobs, ending,
 
 @pytest.mark.parametrize("jobs", [1, 4])
 def test_the_first_fault_is_reported_whichever_job_meets_it(tagged, monkeypatch, jobs):
-    monkeypatch.setattr(source, "READ_SIZE", 8)
+    monkeypatch.setattr(pieces, "READ_SIZE", 8)
     with pytest.raises(InputError, match="in:4: 3 items"):
         tagged(b"a X b Y\n" * 3 + b"a X bbb\n" * 2 + b"\xff", source_format="pairs", jobs=jobs)
 
@@ -207,7 +218,7 @@ def test_never_over_an_input(tmp_path, tagger):
     (tmp_path / "link").hardlink_to(tmp_path / "a/x")
     before = tree(tmp_path)
     for paths, output in [("a/x", "a/x"), ("a/x", "link"), ("a", "a"), ("a/x", "b/../a")]:
-        with pytest.raises(InputError, match="also an output"):
+        with pytest.raises(InputError, match="also an input"):
             tag_files(tmp_path / paths, tmp_path / output, tagger)
     with pytest.raises(InputError, match=r"both .* would be written here"):
         tag_files([tmp_path / "a/x", tmp_path / "b/x"], f"{tmp_path}/c/", tagger)
@@ -227,6 +238,12 @@ def test_many_texts_at_once(tagger, text):
     assert tagger.annotate(texts).by_document() == [tagger.tag_text(text) for text in texts]
 
 
-def test_jobs_are_bounded_by_the_cores():
-    assert job_count(100_000) == 2 * job_count(None)
-    assert job_count(1) == 1
+def test_jobs_are_bounded_by_the_cores_and_by_default_by_memory(monkeypatch):
+    monkeypatch.setattr("postagger.pipeline.jobs._cores", lambda: 64)
+    assert [job_count(jobs) for jobs in (None, 1, 9, 100_000)] == [4, 1, 9, 128]
+
+
+def test_the_default_jobs_heed_a_limit_on_the_processors():
+    code = "from postagger.pipeline.jobs import job_count; print(job_count(None))"
+    limited = os.environ | {"LOKY_MAX_CPU_COUNT": "1"}  # joblib takes it as it takes a quota
+    assert subprocess.check_output([sys.executable, "-c", code], env=limited).strip() == b"1"

@@ -12,7 +12,7 @@ from postagger.basics.errors import InputError
 from postagger.basics.modelfile import ModelFile
 from postagger.cli import text as text_cli
 from postagger.cli.main import cli
-from postagger.formats import source
+from postagger.formats import pieces
 from postagger.textmodel.classes import word_classes
 from postagger.textmodel.folds import FoldCounts
 from postagger.textmodel.rare_words import SpellingModel
@@ -131,7 +131,7 @@ def test_a_continuation_follows_from_its_prompt(model, viterbi):
 
 
 def test_a_file_read_in_pieces_gives_the_same_model(book, tmp_path, monkeypatch):
-    monkeypatch.setattr(source, "READ_SIZE", 1000)
+    monkeypatch.setattr(pieces, "READ_SIZE", 1000)
     (tmp_path / "book.txt").write_bytes(book.replace("\n", "\r\n").encode("utf-8-sig"))
     options = {"states": 5, "iterations": 2, "max_words": 1500}
     ours = textmodel.fit_file(tmp_path / "book.txt", **options)

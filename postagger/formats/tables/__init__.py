@@ -1,0 +1,1 @@
+"""Tables: prose in a column on the way in, and the token table on the way out."""

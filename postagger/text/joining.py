@@ -1,0 +1,62 @@
+"""The pieces of a corpus as one text."""
+
+from collections.abc import Collection, Iterable
+
+import numpy as np
+
+from postagger.kernels.arrays import Array, Indices, objects, starts_of
+from postagger.kernels.column import Column
+from postagger.kernels.numbering import Numbering
+from postagger.kernels.spans import Spans
+from postagger.text.tagsets import UNTAGGED
+from postagger.text.text import NO_ROWS, Documents, Multiwords, Text
+
+
+def concatenate(
+    texts: Iterable[Text], columns: Collection[str], sentence_fields: Collection[str] = ()
+) -> Text:
+    """With those of these columns and fields that any piece has, and each sentence's `file`.
+
+    Each distinct string is held once, and a piece's source is let go as soon as it is read.
+    """
+    distinct = {name: Numbering() for name in ("", "multiword", *columns)}
+    parts: dict[str, list[Array]] = {name: [] for name in distinct}
+    fields: dict[str, list[Array]] = {name: [] for name in ("file", *sentence_fields)}
+    lengths, paragraphs, documents, starts, ends = ([NO_ROWS] for _ in range(5))
+    words, sentences, found, file = 0, 0, {"file"}, None
+    for text in texts:
+        found |= {*text.columns, *text.sentence_fields}
+        parts[""].append(distinct[""].add(text.words))
+        parts["multiword"].append(distinct["multiword"].add(text.multiwords.forms))
+        for name in columns:
+            column = text.columns.get(name) or Column.filled(UNTAGGED, text.word_count)
+            parts[name].append(distinct[name].add(column.values).take(column.ids))
+        for name, cells in fields.items():
+            absent = objects([text.origin.file if name == "file" else None]).repeat(len(text))
+            cells.append(text.sentence_fields.get(name, absent))
+        lengths.append(np.diff(text.sentence_starts))
+        paragraphs.append(text.paragraph_firsts + sentences)
+        goes_on = text.documents.continued and text.origin.file == file and sentences > 0
+        documents.append(text.documents.firsts[int(goes_on) :] + sentences)
+        starts.append(text.multiwords.starts + words)
+        ends.append(text.multiwords.ends + words)
+        words, sentences, file = words + text.word_count, sentences + len(text), text.origin.file
+
+    def whole(name: str) -> Column:
+        return Column(distinct[name].spans(), np.concatenate([np.empty(0, np.int32), *parts[name]]))
+
+    def spans(name: str) -> Spans:
+        return whole(name).spans()
+
+    def rows(pieces: list[Array]) -> Indices:
+        return np.concatenate(pieces or [NO_ROWS])
+
+    return Text(
+        spans(""),
+        starts_of(rows(lengths)),
+        columns={name: whole(name) for name in columns if name in found},
+        multiwords=Multiwords(rows(starts), rows(ends), spans("multiword")),
+        paragraph_firsts=rows(paragraphs),
+        documents=Documents(rows(documents)),
+        sentence_fields={name: rows(cells) for name, cells in fields.items() if name in found},
+    )
