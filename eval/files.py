@@ -196,12 +196,15 @@ def sentence(folder, options):
 
 def first(folder, options):
     (folder / "sentence.txt").write_text(SENTENCE)
+    theirs = run(sys.executable, "-c", SPACY_SENTENCE, repeats=3)
 
     def row(model):
         cache = str(folder / f"cache-{model}")
-        return model, f"{tag(folder / 'sentence.txt', model, NUMBA_CACHE_DIR=cache):.1f} s"
+        ours = tag(folder / "sentence.txt", model, NUMBA_CACHE_DIR=cache)
+        return model, f"{ours:.1f} s", f"{theirs:.2f} s", f"{ours / theirs:.1f}"
 
-    print_table(["The very first run", "Whole process"], map(row, options.models))
+    header = ["The very first run", "Whole process", "A start of en_core_web_sm", "Ratio"]
+    print_table(header, map(row, options.models))
 
 
 SECTIONS = {

@@ -52,6 +52,7 @@ def command(
     """
     # Searching numba's modules for garbage, now and at exit, would add a quarter to a short run.
     with collector_paused():
+        from postagger.cli.first_run import compile_on_idle_cores
         from postagger.corpus import read_lexicon
         from postagger.pipeline.files import run
         from postagger.pipeline.plan import plan
@@ -59,6 +60,7 @@ def command(
         from postagger.taggers import load, model_path
 
         gc.freeze()
+    compile_on_idle_cores()
 
     if not paths and settings["source_format"] is None and sys.stdin.isatty():
         settings["source_format"] = "lines"  # someone is typing, and waits for each answer

@@ -7,7 +7,7 @@ Kernels have no bounds checks: their callers validate ids, offsets and shapes fi
 
 import logging
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cache, partial
 from typing import Any, TypeVar, overload
 
@@ -15,6 +15,7 @@ import numba
 import numpy as np
 from numba.core import event
 
+from postagger.basics.collector import collector_paused
 from postagger.kernels.cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -48,12 +49,19 @@ def _announce_compiling() -> None:
 
 
 class _CompileListener(event.Listener):  # type: ignore[misc]
+    """numba holds its compiler's lock around these calls, and they nest."""
+
+    def __init__(self) -> None:
+        self._pauses: list[ExitStack] = []
+
     def on_start(self, started: Any) -> None:
+        self._pauses.append(ExitStack())
         if started.data["dispatcher"].py_func.__module__.startswith("postagger."):
             _announce_compiling()
+            self._pauses[-1].enter_context(collector_paused())  # it takes a tenth of the time
 
     def on_end(self, ended: Any) -> None:
-        pass
+        self._pauses.pop().close()
 
 
 event.register("numba:compile", _CompileListener())
