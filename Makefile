@@ -7,7 +7,7 @@ EWT_SOURCE := UD English-EWT 2.16 train
 EWT_CREDIT := CC BY-SA 4.0. UD English-EWT was labelled by Silveira, Dozat, Manning, Schuster, \
 de Marneffe, Schneider and other contributors; Stanford University.
 
-.PHONY: demo test lint wheel peers bench models english
+.PHONY: demo test lint wheel lowest arm first-run peers bench models english
 .DELETE_ON_ERROR:
 
 demo: .venv/.has-base
@@ -21,12 +21,29 @@ lint: .venv/.has-test .venv/.has-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python .ci/check_circles.py
 
 # Builds the wheel, installs it in a fresh environment, and uses it away from the checkout.
 wheel: .venv/.has-base
 	rm -rf dist
 	$(BIN)/python -m pip wheel --quiet --no-deps --wheel-dir dist .
 	PYTHON=$(PYTHON) bash .ci/check-install dist/*.whl
+
+# Runs the tests with the lowest version of each dependency that pyproject.toml allows.
+lowest: .venv/.has-uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python build/lowest
+	$(BIN)/uv pip install --quiet --python build/lowest --resolution lowest-direct \
+		--only-binary :all: --requirement pyproject.toml --extra test --editable .
+	build/lowest/bin/python -m pytest $(PYTEST_OPTIONS)
+
+# Tests the SIMD layer, and tags a file, on an emulated ARM.
+arm: .venv/.has-uv
+	bash .ci/check-arm $(BIN)/python
+
+# Lists the kernels that idle cores compile on the very first run.
+first-run: .venv/.has-base
+	$(BIN)/python .ci/list_first_kernels.py >.venv/first_run.jsonl
+	mv .venv/first_run.jsonl postagger/cli/
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
