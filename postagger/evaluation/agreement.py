@@ -2,22 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from postagger.basics.errors import InputError
-from postagger.evaluation.flat import FlatCorpus
-from postagger.kernels.arrays import Ids, Indices
+from postagger.kernels.arrays import Indices
+from postagger.kernels.column import Column, combinations
 from postagger.taggers import Tagger
 from postagger.text import tagsets
+from postagger.text.tagsets import UNTAGGED
+from postagger.text.text import NO_ROWS, Text
 
 NO_TAG = 0  # the number of "_"
-_CLOSED = {"upos": tagsets.UPOS, "universal": tagsets.UNIVERSAL}
-_MOST_STRAYS = 0.02  # a few mistyped tags do not put a corpus in another tagset
-# Brown's own tags and Penn's agree in name on most words, so the bar must be high.
-_MOST_UNSEEN = 0.1
 _EXAMPLES = 8
 
 
@@ -28,7 +25,8 @@ class Inventory(NamedTuple):
     tagset: str  # its own
     readings: dict[str, list[str]]  # for each tagset it can be put in: each of its labels there
     words: int  # of the corpus, or that the tagger was trained on
-    counts: Indices | None = None  # (labels,) for a corpus
+    counts: Indices = NO_ROWS  # (labels,) for a corpus
+    text: Text | None = None  # a corpus, whose tags' ids are its labels
 
     @classmethod
     def of_tagger(cls, name: str, tagger: Tagger) -> "Inventory":
@@ -36,70 +34,87 @@ class Inventory(NamedTuple):
         return cls(name, tagger.tagset, readings, tagger.file.fields["words"])
 
     @classmethod
-    def of_corpus(cls, corpus: FlatCorpus) -> "Inventory":
-        tags = [tag.strip() or tagsets.UNTAGGED for tag in corpus.tags]
-        counts = np.bincount(corpus.tag_ids, minlength=len(tags))
-        counts[[tag == tagsets.UNTAGGED for tag in tags]] = 0
+    def of_corpus(cls, name: str, text: Text, universal_by_penn: bool) -> "Inventory":
+        """If the text has XPOS beside its UPOS tags, it can be read in either."""
+        columns = [text.columns[x] for x in ("tag", "xpos") if x in text.columns]
+        labels, examples = combinations(columns)
+        tags, *others = (
+            [x.strip() or UNTAGGED for x in c.take(examples).strings()] for c in columns
+        )
+        counts = np.bincount(labels) * np.not_equal(tags, UNTAGGED)
         if not counts.any():
             raise InputError(
-                f"No word of {corpus.name} has a tag. Name a tagged file, or another --tagset."
+                f"No word of {name} has a tag. Name a tagged file, or another --tagset."
             )
-        own, readings = tagsets.recognise(tags), {}
-        for target in ("upos", "xpos", "universal", "both"):
-            table = tagsets.mapping(tags, own, target)
-            if table and set(table.values()) != {tagsets.UNTAGGED}:
-                readings[target] = [table[tag] for tag in tags]
-        if own != "both":
-            readings["xpos"] = tags  # any tags may be a treebank's own
-        for target, known in _CLOSED.items():
-            if own == "xpos" and _share_outside(known, tags, counts) <= _MOST_STRAYS:
-                readings[target] = tags
-            if target in readings:
-                readings[target] = [tag.upper() for tag in readings[target]]
-        return cls(corpus.name, own, readings, int(counts.sum()), counts)
+        own, readings = tagsets.recognise(tags), tagsets.readings(tags, counts)
+        if others and set(xpos := others[0]) != {UNTAGGED} and "upos" in readings and own != "both":
+            readings |= {"xpos": xpos, "both": list(map(tagsets.join_pair, tags, xpos))}
+            if universal_by_penn and (table := tagsets.mapping(xpos, "xpos", "universal")):
+                readings["universal"] = [table[tag] for tag in xpos]
+        text = text.with_columns(tag=Column.named(tags, labels))
+        return cls(name, own, readings, int(counts.sum()), counts, text)
 
     def examples(self, tagset: str | None = None) -> str:
         tags = self.readings.get(tagset or self.tagset) or self.readings[self.tagset]
-        if self.counts is not None:
+        if self.text is not None:
             tags = [tags[label] for label in np.argsort(-self.counts, kind="stable")]
-        distinct = [tag for tag in dict.fromkeys(tags) if tag != tagsets.UNTAGGED]
-        return " ".join(distinct[:_EXAMPLES]) + " ..." * (len(distinct) > _EXAMPLES)
+        return _few(tag for tag in tags if tag != UNTAGGED)
 
 
 class Agreement:
     """The tagset to score in, and one number for each tag, whatever its letter case."""
 
     def __init__(self, gold: Inventory, others: Sequence[Inventory], wanted: str | None) -> None:
-        self.tagset = _choose(gold, others, wanted)
-        self.notes = _notes(gold, others, self.tagset, asked_for=bool(wanted))
-        self.tags = [tagsets.UNTAGGED]
-        self._numbers = {tagsets.UNTAGGED: NO_TAG}
+        self._gold, self.tagset = gold, _choose(gold, others, wanted)
+        self.notes = [note for x in (gold, *others) if (note := self._change(x, bool(wanted)))]
+        self._tags, self._numbers = [UNTAGGED], {UNTAGGED: NO_TAG}
         # A treebank may have both Nb and NB. Case counts where a tagger tells two such apart.
         self._cased = {
             upper
             for other in others or [gold]
-            for upper, spellings in Counter(
-                map(str.upper, set(other.readings[self.tagset]))
-            ).items()
-            if spellings > 1 and self.tagset not in _CLOSED
+            for upper, count in Counter(map(str.upper, set(other.readings[self.tagset]))).items()
+            if count > 1 and self.tagset not in tagsets.CLOSED
         }
-        self.numbers(gold.readings[self.tagset])  # so that reports spell tags as the corpus does
+        self.gold = self.text_of(gold)  # first, so that reports spell tags as the corpus does
 
-    def numbered(self, corpus: FlatCorpus, tags: Iterable[str] | None = None) -> FlatCorpus:
-        """The corpus with these numbers. `tags` is how its own read in this tagset."""
-        numbers = self.numbers(corpus.tags if tags is None else tags)
-        return replace(corpus, tags=self.tags, tag_ids=numbers.take(corpus.tag_ids))
+    def text_of(self, corpus: Inventory) -> Text:
+        """The corpus with its tags in this tagset and these numbers."""
+        assert corpus.text is not None
+        tags = Column.named(corpus.readings[self.tagset], corpus.text.columns["tag"].ids)
+        return corpus.text.with_columns(tag=self.numbered(tags))
 
-    def numbers(self, tags: Iterable[str]) -> Ids:
-        """Each tag's place in `self.tags`, which grows to hold it."""
-        found = []
-        for tag in tags:
+    def numbered(self, tags: Column) -> Column:
+        """The same tags with the ids that they have in every other column numbered here."""
+        numbers = []
+        for tag in tags.names():
             key = tag if tag.upper() in self._cased else tag.upper()
             if key not in self._numbers:
-                self._numbers[key] = len(self.tags)
-                self.tags.append(tag)
-            found.append(self._numbers[key])
-        return np.array(found, np.int32)
+                self._numbers[key] = len(self._tags)
+                self._tags.append(tag)
+            numbers.append(self._numbers[key])
+        return Column.named(self._tags, np.array(numbers, np.int32).take(tags.ids))
+
+    def lacking(self, other: Inventory) -> list[str]:
+        """A note on the gold tags that the other lacks, if there are any."""
+        gold, given = self._gold.readings[self.tagset], other.readings[self.tagset]
+        share = tagsets.share_outside(given, gold, self._gold.counts)
+        known = {UNTAGGED, *map(str.upper, given)}
+        note = (
+            f"{share:.2%} of the words have a gold tag that {other.name} never gives, and so "
+            f"count as wrong: {_few(tag for tag in gold if tag.upper() not in known)}"
+        )
+        return [note] if share else []
+
+    def _change(self, party: Inventory, is_asked_for: bool) -> str | None:
+        own, used = (list(map(str.upper, party.readings[x])) for x in (party.tagset, self.tagset))
+        if own != used and self.tagset == "universal":
+            return (
+                f"The tags of {party.name} were mapped onto the 12 universal tags. "
+                "Corpora's conventions differ, so some of the errors may be the mapping's."
+            )
+        if own != used and not is_asked_for and party.text is None:
+            return f"For {party.name}, {self.tagset} tags were used and not {party.tagset}."
+        return None
 
 
 def _choose(gold: Inventory, others: Sequence[Inventory], wanted: str | None) -> str:
@@ -127,50 +142,12 @@ def _choose(gold: Inventory, others: Sequence[Inventory], wanted: str | None) ->
 def _fits(gold: Inventory, other: Inventory, tagset: str) -> bool:
     if tagset not in other.readings:
         return False
-    if tagset in _CLOSED:
-        return True
-    ours, theirs = (
-        {tag.upper() for tag in party.readings[tagset]} - {tagsets.UNTAGGED}
-        for party in (gold, other)
+    ours, theirs = gold.readings[tagset], other.readings[tagset]
+    return tagset in tagsets.CLOSED or tagsets.are_one_tagset(
+        ours, gold.counts, theirs, other.words
     )
-    if ours | theirs <= tagsets.PENN:
-        return True
-    if "universal" in gold.readings and gold.tagset != other.tagset and gold.tagset in _CLOSED:
-        return ours <= theirs  # UPOS and the older 12 share most names, but not their meanings
-    # A small training corpus has missed some tags; by Good and Turing, on at most this share.
-    slack = min(len(theirs) / other.words, 0.5)
-    unseen = _share_outside(theirs, gold.readings[tagset], gold.counts)
-    return theirs <= ours or unseen <= _MOST_UNSEEN + slack
 
 
-def _share_outside(known: Iterable[str], tags: list[str], counts: Indices | None) -> float:
-    upper = {tag.upper() for tag in known} | {tagsets.UNTAGGED}
-    return float(np.average([tag.upper() not in upper for tag in tags], weights=counts))
-
-
-def _notes(gold: Inventory, others: Sequence[Inventory], tagset: str, asked_for: bool) -> list[str]:
-    notes = []
-    for party in (gold, *others):
-        own, used = (
-            [tag.upper() for tag in party.readings[name]] for name in (party.tagset, tagset)
-        )
-        if own != used and tagset == "universal":
-            notes.append(
-                f"The tags of {party.name} were mapped onto the 12 universal tags. "
-                "Corpora's conventions differ, so some of the errors may be the mapping's."
-            )
-        elif own != used and not asked_for:
-            notes.append(f"For {party.name}, {tagset} tags were used and not {party.tagset}.")
-    return notes
-
-
-def lacking(gold: Inventory, other: Inventory, tagset: str, who: str) -> str | None:
-    """A note on the gold tags that the other lacks, if there are any."""
-    share = _share_outside(other.readings[tagset], gold.readings[tagset], gold.counts)
-    known = {tag.upper() for tag in other.readings[tagset]} | {tagsets.UNTAGGED}
-    missing = [tag for tag in dict.fromkeys(gold.readings[tagset]) if tag.upper() not in known]
-    note = (
-        f"{share:.2%} of the words have a gold tag that {who} never gives, and so count "
-        f"as wrong: {' '.join(missing[:_EXAMPLES])}{' ...' * (len(missing) > _EXAMPLES)}"
-    )
-    return note if share else None
+def _few(tags: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(tags))
+    return " ".join(distinct[:_EXAMPLES]) + " ..." * (len(distinct) > _EXAMPLES)

@@ -1,23 +1,19 @@
-"""A tag for each word of the test corpus: from a tagger, from several folds, or from a file."""
+"""What was said of each word of the test corpus: by a tagger, by several folds, or in a file."""
 
 import time
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from postagger.basics.errors import InputError
 from postagger.evaluation.agreement import Agreement
-from postagger.evaluation.flat import FlatCorpus
-from postagger.kernels.arrays import Floats, Ids
-from postagger.kernels.numbering import Numbering
-from postagger.kernels.spans import Spans
+from postagger.kernels.arrays import Floats, Ids, row_runs
+from postagger.kernels.column import Column
 from postagger.taggers import Tagger
 from postagger.text.text import Text
-from postagger.text.typography import normalise
 
+_WORDS_AT_ONCE = 1 << 15
 _TIMED_RUNS = 3  # about 100,000 words
 
 
@@ -27,26 +23,32 @@ class CurvePoint(NamedTuple):
 
 
 class Answers:
-    """What is not known of some answers is None. Those of another tool have only their tags."""
+    """What is not known of some answers is None. Another tool's are only what its file holds."""
 
     tagger: Tagger | None = None
     tagger_sentences = 0  # it answered this many, from the first; other folds the rest
     confidence: Floats | None = None  # (words,)
     training_tag_counts: Ids | None = None  # (words,)
     timed_words, timed_seconds = 0, 0.0
+    trained_on: str | None = None
     training_seconds: float | None = None
     learning_curve: Sequence[CurvePoint] = ()
 
-    def __init__(self, tag_ids: Ids) -> None:
-        self.tag_ids = tag_ids  # (words,) into the agreement's tags
+    def __init__(self, tags: Column) -> None:
+        self.tags = tags  # in the agreement's numbers
 
     def finish(self) -> None:
         """Work out now all that waits to be asked for, which is quicker than a part at a time."""
+        _ = self.confidence, self.training_tag_counts, self.tags
 
     @staticmethod
     def joined(folds: Sequence["Answers"]) -> "Answers":
         """The answers of taggers for consecutive parts of a corpus, as one."""
-        whole = Answers(np.concatenate([fold.tag_ids for fold in folds]))
+        for fold in folds:
+            fold.finish()
+        # The agreement's list of tags only grows, so the longest serves for all.
+        names = max((fold.tags.values for fold in folds), key=lambda values: len(values.starts))
+        whole = Answers(Column(names, np.concatenate([fold.tags.ids for fold in folds])))
         for field in ("confidence", "training_tag_counts"):
             setattr(whole, field, np.concatenate([getattr(fold, field) for fold in folds]))
         whole.tagger, whole.tagger_sentences = folds[0].tagger, folds[0].tagger_sentences
@@ -60,71 +62,31 @@ class TaggerAnswers(Answers):
     """Only the start of the corpus is tagged at once, to time it. The rest waits to be asked for,
     because confidence doubles the work, and brings the tags with it."""
 
-    def __init__(self, tagger: Tagger, corpus: FlatCorpus, agreement: Agreement) -> None:
-        self.tagger, self.tagger_sentences, self._corpus = tagger, len(corpus), corpus
-        self._tag_of_label = agreement.numbers(tagger.label_tags())
-        self._tag_ids, self._sentences_tagged = np.empty_like(corpus.tag_ids), 0
+    tagger: Tagger
+
+    def __init__(self, tagger: Tagger, gold: Text, agreement: Agreement) -> None:
+        self.tagger, self.tagger_sentences = tagger, len(gold)
+        self._words, self._agreement = Text(gold.words, gold.sentence_starts), agreement
+        bounds = row_runs(gold.sentence_starts, _WORDS_AT_ONCE)
+        self._runs = [self._words.sentences(first, last) for first, last in bounds]
         tagger.decode(Text.of([["Loading", "kernels", "is", "not", "tagging"]]))
-        for places, batch in islice(corpus.runs(), _TIMED_RUNS):
-            began = time.perf_counter()
-            self._tag(places, batch, confidence=False)
-            self.timed_seconds += time.perf_counter() - began
-            self.timed_words = int(places.stop)
-            self._sentences_tagged += len(batch.sentence_starts) - 1
+        began = time.perf_counter()
+        self._tagged = [tagger.annotate(run, columns=()) for run in self._runs[:_TIMED_RUNS]]
+        self.timed_seconds = time.perf_counter() - began
+        self.timed_words = sum(run.word_count for run in self._tagged)
 
     @cached_property
-    def tag_ids(self) -> Ids:  # type: ignore[override]
-        for run in self._corpus.runs(self._sentences_tagged):
-            self._tag(*run, confidence=False)
-        return self._tag_ids
+    def tags(self) -> Column:  # type: ignore[override]
+        rest = (self.tagger.annotate(run, columns=()) for run in self._runs[len(self._tagged) :])
+        tags = Column.concatenate([run.columns["tag"] for run in (*self._tagged, *rest)])
+        return self._agreement.numbered(tags)
 
     @cached_property
     def confidence(self) -> Floats:  # type: ignore[override]
-        confidence = np.empty(len(self._tag_ids))
-        for places, batch in self._corpus.runs():
-            confidence[places] = self._tag(places, batch, confidence=True)
-        self._sentences_tagged = len(self._corpus)
-        return confidence
+        self._tagged = [self.tagger.annotate(x, columns=(), confidence=True) for x in self._runs]
+        return np.concatenate([run.confidence for run in self._tagged])
 
     @cached_property
     def training_tag_counts(self) -> Ids:  # type: ignore[override]
-        assert self.tagger
-        counts = self.tagger.training_tag_counts(self._corpus.vocabulary.spans())
-        return counts.take(self._corpus.word_ids)
-
-    def finish(self) -> None:
-        _ = self.confidence, self.training_tag_counts
-
-    def _tag(self, places: slice, batch: Text, confidence: bool) -> Floats | None:
-        assert self.tagger
-        decoded = self.tagger.decode(batch, confidence)
-        self._tag_ids[places] = self._tag_of_label.take(decoded.labels)
-        return decoded.confidence
-
-
-def check_same_words(predicted: FlatCorpus, gold: FlatCorpus) -> None:
-    """Tools change quotes and normal forms, so those may differ."""
-    spellings, common = Numbering(), min(len(predicted.word_ids), len(gold.word_ids))
-    given, due = (
-        spellings.add(_plain(corpus.vocabulary.spans())).take(corpus.word_ids[:common])
-        for corpus in (predicted, gold)
-    )
-    differing = np.flatnonzero(given != due)
-    if not len(differing) and len(predicted.word_ids) == len(gold.word_ids):
-        return
-    word = int(differing[0]) if len(differing) else common
-    counted_in = gold if word < len(gold.word_ids) else predicted
-    sentence = counted_in.sentence_of(word)
-    found, wanted = (
-        repr(corpus.words(word, word + 1)[0][:60]) if word < len(corpus.word_ids) else "ended"
-        for corpus in (predicted, gold)
-    )
-    raise InputError(
-        f"Sentence {sentence + 1}, word {word - counted_in.sentence_starts[sentence] + 1}: "
-        f"{predicted.name} has {found} where {gold.name} has {wanted}. Tag the gold file's own "
-        "words, or use --raw if the tool split the text itself."
-    )
-
-
-def _plain(words: Spans) -> Spans:
-    return Spans.cut(normalise(words.joined()))
+        words = Column.of(self._words.words)
+        return self.tagger.training_tag_counts(words.values).take(words.ids)

@@ -3,7 +3,6 @@
 import inspect
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,13 +10,11 @@ import numpy as np
 from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike
 from postagger.basics.progress import progress_bar
-from postagger.corpus import Corpus, read_corpus
+from postagger.corpus import Corpus
 from postagger.evaluation import raw as raw_text
-from postagger.evaluation.agreement import NO_TAG, Inventory, lacking
-from postagger.evaluation.answers import Answers, TaggerAnswers, check_same_words
-from postagger.evaluation.flat import FlatCorpus
-from postagger.evaluation.inputs import GivenCorpus, Inputs, open_inputs
-from postagger.evaluation.raw import RawScores, Segmentation
+from postagger.evaluation.agreement import Agreement, Inventory
+from postagger.evaluation.answers import Answers, TaggerAnswers
+from postagger.evaluation.inputs import CorpusOpener, GivenCorpus, check_same_words
 from postagger.evaluation.report import Report
 from postagger.evaluation.scores import Scores
 from postagger.evaluation.training import (
@@ -26,9 +23,11 @@ from postagger.evaluation.training import (
     Trainer,
     share_repeated,
     trials,
+    untagged_by_sentence,
 )
 from postagger.taggers import Tagger, as_tagger
 from postagger.taggers import train as train_tagger
+from postagger.text.text import Text
 
 GivenTagger = Tagger | PathLike
 
@@ -77,40 +76,61 @@ def evaluate(
             "There is nothing to score. Give a tagger, kinds to train, or predictions."
         )
     _check_plan(kinds, train is not None, folds, learning_curve, raw, training)
-    read = partial(read_corpus, format=format, encoding=encoding)
-    inputs = open_inputs(taggers, corpus, train, others, tagset, read)
-    agreement = inputs.agreement
-    test = inputs.test.numbered(agreement)
-    gold = raw_text.read_gold(inputs.test.source, test) if raw else None
+    models = [Inventory.of_tagger(*named) for named in taggers.items()]
+    opened = CorpusOpener(tagset, format, encoding, models, (), ("line", "text") if raw else ())
+    gold = opened(corpus, "the test corpus")
+    learnt = None if train is None else opened(train, "the training corpus")
+    predicted = {name: opened(source, name) for name, source in others.items()}
+    agreement = Agreement(gold, [*models, *filter(None, [learnt]), *predicted.values()], tagset)
+    test, training_text = agreement.gold, agreement.text_of(learnt) if learnt else None
+    trained_on = learnt.name if learnt else f"the other folds, in {folds}-fold cross-validation"
+    notes = agreement.notes + [x for party in models for x in agreement.lacking(party)]
 
     # Whatever can be refused comes before the training, which can be long.
-    predicted = {} if raw else _predicted(inputs, test)
-    answers: dict[str, Answers] = {
-        name: TaggerAnswers(model.with_tagset(agreement.tagset), test, agreement)
-        for name, model in taggers.items()
-    }
-    learnt = inputs.training.numbered(agreement) if inputs.training else None
-    notes = agreement.notes + _lacking_tags(inputs, taggers, kinds)
-    warnings = _overlap(test, learnt, folds or 1) if inputs.training or folds is not None else []
+    written = raw_text.written(test) if raw else ""
+    raw_scores, given = {}, {}
+    for name, party in predicted.items():
+        text = agreement.text_of(party)
+        notes += agreement.lacking(party)
+        if raw:
+            raw_scores[name] = raw_text.score(test, text, gold.name, party.name)
+        else:
+            check_same_words(text, test, party.name, gold.name)
+            given[name] = Answers(text.columns["tag"])
+    answers: dict[str, Answers] = {}
+    for name, model in taggers.items():
+        answers[name] = TaggerAnswers(model.with_tagset(agreement.tagset), test, agreement)
+        answers[name].trained_on = _training_data(model)
+    is_trained = learnt or folds is not None
+    warnings = (
+        _overlap(share_repeated(test, training_text, folds or 1), learnt) if is_trained else []
+    )
     if kinds:
-        notes += _left_out_of_training(test if learnt is None else learnt)
+        if learnt:
+            learners = f"{' or '.join(kinds)}, trained on {learnt.name},"
+            notes += agreement.lacking(learnt._replace(name=learners))
+        notes += _left_out_of_training(training_text or test)
         trainings = len(kinds) * (folds or 1) * (1 + learning_curve * len(CURVE_SHARES))
         options = training | {"seed": seed, "progress": progress}
         with progress_bar("Training", trainings, " taggers", shown=progress) as advance:
             for kind in kinds:
                 trainer = Trainer(kind, options, agreement, advance)
-                answers[kind] = trainer.answers(trials(test, learnt, folds or 1), learning_curve)
-    own_data = learnt.name if learnt else f"the other folds, in {folds}-fold cross-validation"
-    trained_on = dict.fromkeys(kinds, own_data) | {x: _training_data(taggers[x]) for x in taggers}
+                answers[kind] = trainer.answers(
+                    trials(test, training_text, folds or 1), learning_curve
+                )
+                answers[kind].trained_on = trained_on
+    split = {
+        name: raw_text.score(test, _annotated(found.tagger, written, agreement), gold.name, name)
+        for name, found in answers.items()
+        if raw and found.tagger
+    }
     return Report(
-        corpus=test,
+        corpus=gold.name,
+        gold=test,
         tagset=agreement.tagset,
-        scores=[
-            Scores(name, test, found, seed, trained_on.get(name))
-            for name, found in (answers | predicted).items()
-        ],
-        raw={} if gold is None else _raw_scores(inputs, *gold, answers),
-        training=inputs.training.flat.name if inputs.training else None,
+        scores=[Scores(name, test, found, seed) for name, found in (answers | given).items()],
+        raw=split | raw_scores,
+        training=learnt.name if learnt else None,
         folds=folds,
         input_notes=notes,
         input_warnings=warnings,
@@ -172,51 +192,21 @@ def _check_plan(
             raise InputError(f"--{option} is an option of --tagger {kind}.")
 
 
-def _predicted(inputs: Inputs, test: FlatCorpus) -> dict[str, Answers]:
-    answers = {}
-    for name, opened in inputs.predictions.items():
-        check_same_words(opened.flat, test)
-        answers[name] = Answers(opened.numbered(inputs.agreement).tag_ids)
-    return answers
+def _annotated(tagger: Tagger, written: str, agreement: Agreement) -> Text:
+    text = tagger.annotate(written)
+    return text.with_columns(tag=agreement.numbered(text.columns["tag"]))
 
 
-def _raw_scores(
-    inputs: Inputs, gold: Segmentation, text: str, answers: Mapping[str, Answers]
-) -> dict[str, RawScores]:
-    scores = {}
-    for name, given in answers.items():
-        if given.tagger:
-            found = Segmentation.of_tagger(given.tagger, text, inputs.agreement)
-            scores[name] = raw_text.score(gold, found)
-    for name, opened in inputs.predictions.items():
-        found = Segmentation.of_corpus(opened.source, opened.numbered(inputs.agreement))
-        scores[name] = raw_text.score(gold, found)
-    return scores
-
-
-def _lacking_tags(inputs: Inputs, taggers: Mapping[str, Tagger], kinds: Sequence[str]) -> list[str]:
-    parties = [(name, Inventory.of_tagger(name, tagger)) for name, tagger in taggers.items()]
-    if inputs.training and kinds:
-        learners = f"{' or '.join(kinds)}, trained on {inputs.training.flat.name},"
-        parties.append((learners, inputs.training.inventory))
-    parties += [(name, opened.inventory) for name, opened in inputs.predictions.items()]
-    notes = (
-        lacking(inputs.test.inventory, x, inputs.agreement.tagset, name) for name, x in parties
-    )
-    return list(filter(None, notes))
-
-
-def _left_out_of_training(corpus: FlatCorpus) -> list[str]:
-    sentences = np.count_nonzero(corpus.count_by_sentence(corpus.tag_ids == NO_TAG))
+def _left_out_of_training(text: Text) -> list[str]:
+    sentences = np.count_nonzero(untagged_by_sentence(text))
     note = f"Sentences left out of training because a word has no tag: {sentences:,}."
     return [note] if sentences else []
 
 
-def _overlap(test: FlatCorpus, training: FlatCorpus | None, folds: int) -> list[str]:
-    share = share_repeated(test, training, folds)
+def _overlap(share: float, learnt: Inventory | None) -> list[str]:
     warning = (
         f"{share:.0%} of the test corpus's words are in sentences that also stand in "
-        f"{training.name if training else 'another fold'}, so taggers trained on that score higher "
+        f"{learnt.name if learnt else 'another fold'}, so taggers trained on that score higher "
         "than they would on new text."
     )
     return [warning] if share >= _MUCH_OVERLAP else []

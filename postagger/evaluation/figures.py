@@ -21,7 +21,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, NullLocator
 
 from postagger.evaluation.scores import Scores
-from postagger.evaluation.tables import confused_tags, display_width, printable
+from postagger.evaluation.tables import confused_tags, printable
+from postagger.text.widths import display_width
 
 _PIXELS_AN_INCH = 96
 _LETTER, _LINE = 0.085, 0.17  # the inches that text takes

@@ -11,10 +11,10 @@ import numpy as np
 from postagger.basics.errors import InputError
 from postagger.evaluation import statistics
 from postagger.evaluation.agreement import NO_TAG
-from postagger.evaluation.flat import FlatCorpus
 from postagger.evaluation.raw import RawScores
 from postagger.evaluation.scores import Scores
-from postagger.evaluation.statistics import Interval
+from postagger.evaluation.statistics import Interval, count_by_row
+from postagger.text.text import Text
 
 SIGNIFICANCE = 0.05
 _FEW_SENTENCES = 100
@@ -54,7 +54,8 @@ class ShownSentence(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Findings:
-    corpus: FlatCorpus
+    corpus: str  # its name
+    gold: Text
     tagset: str
     scores: list[Scores]  # on the corpus's own words
     raw: dict[str, RawScores]  # from its text
@@ -88,15 +89,16 @@ class Findings:
     @cached_property
     def words(self) -> int:
         """How many were scored."""
-        return int(np.count_nonzero(self.corpus.tag_ids != NO_TAG))
+        return int(np.count_nonzero(self.gold.columns["tag"].ids != NO_TAG))
 
     @property
     def untagged_words(self) -> int:
-        return len(self.corpus.tag_ids) - self.words
+        return self.gold.word_count - self.words
 
     @cached_property
     def sentences(self) -> int:
-        return int(np.count_nonzero(self.corpus.count_by_sentence(self.corpus.tag_ids != NO_TAG)))
+        is_tagged = self.gold.columns["tag"].ids != NO_TAG
+        return int(np.count_nonzero(count_by_row(is_tagged, self.gold.sentence_starts)))
 
     @property
     def notes(self) -> list[str]:
@@ -170,13 +172,16 @@ class Findings:
 
     def show(self, count: int) -> list[ShownSentence]:
         """The first sentences, with every labelling's log probability under every model."""
-        rows = [("gold", self.corpus.tag_ids), *((s.name, s.answers.tag_ids) for s in self.scores)]
+        rows = [
+            ("gold", self.gold.columns["tag"]),
+            *((s.name, s.answers.tags) for s in self.scores),
+        ]
         shown = []
-        for sentence in range(min(count, len(self.corpus))):
-            start, end = self.corpus.sentence_starts[sentence : sentence + 2].tolist()
-            words, labellings = self.corpus.words(start, end), []
-            for name, tag_ids in rows:
-                tags = [self.corpus.tags[tag] for tag in tag_ids[start:end]]
+        for sentence in range(min(count, len(self.gold))):
+            places = slice(*self.gold.sentence_starts[sentence : sentence + 2])
+            words, labellings = self.gold.words.take(places).strings(), []
+            for name, column in rows:
+                tags = column.take(places).spans().strings()
                 labellings.append(Labelling(name, tags, self._weigh(sentence, words, tags)))
             shown.append(ShownSentence(words, labellings))
         return shown

@@ -1,111 +1,66 @@
-"""Reading the corpora of an evaluation, and putting them and its taggers in one tagset."""
+"""The corpora of an evaluation, each as one text in memory."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import cast
+from typing import Any
+
+import numpy as np
 
 from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike
-from postagger.corpus import Corpus, Sentences, tagged_batches
-from postagger.evaluation.agreement import Agreement, Inventory
-from postagger.evaluation.flat import FlatCorpus
-from postagger.taggers import Tagger
+from postagger.corpus import Corpus, Sentences, read_corpus, tagged_batches
+from postagger.evaluation.agreement import Inventory
+from postagger.text.joining import concatenate
+from postagger.text.repeats import word_ids
+from postagger.text.text import Text
 
 GivenCorpus = Sentences | PathLike | list[str]
-Reader = Callable[[PathLike | list[str], str | None], Corpus]
 
 
 @dataclass(frozen=True)
-class Opened:
-    """A corpus as it was given, and in memory."""
+class CorpusOpener:
+    tagset: str | None
+    format: str | None
+    encoding: str
+    models: Sequence[Inventory]
+    columns: Collection[str]  # to hold, besides the tags
+    sentence_fields: Collection[str]
 
-    source: Sentences
-    flat: FlatCorpus
-    inventory: Inventory
-
-    @classmethod
-    def of(cls, source: GivenCorpus, role: str, read: Reader, tagset: str | None) -> "Opened":
+    def __call__(self, given: GivenCorpus, role: str) -> Inventory:
         """`role` reads like "the test corpus", and names sentences that came from no file."""
-        sentences = cast(
-            Sentences, read(cast(PathLike, source), tagset) if _is_paths(source) else source
-        )
-        name = sentences.name if isinstance(sentences, Corpus) else role
-        flat = FlatCorpus.of(tagged_batches(sentences), name)
-        return cls(sentences, flat, Inventory.of_corpus(flat))
-
-    def numbered(self, agreement: Agreement) -> FlatCorpus:
-        """The corpus with the agreement's tags and numbers."""
-        return agreement.numbered(self.flat, self.inventory.readings[agreement.tagset])
-
-    @property
-    def is_piped(self) -> bool:
-        files = self.source.files if isinstance(self.source, Corpus) else []
-        return not all(Path(file).is_file() for file in files)
-
-
-def _is_paths(source: GivenCorpus) -> bool:
-    first = source[0] if isinstance(source, list | tuple) and source else source
-    return isinstance(first, str | os.PathLike)
+        # The 12 tags come out a few percent apart by way of UPOS and Penn, so go the models' way.
+        has_only_upos = any("upos" in x.readings and "xpos" not in x.readings for x in self.models)
+        source: Any = given
+        columns = ["tag", *self.columns]
+        first = source[0] if isinstance(source, list | tuple) and source else source
+        if isinstance(first, str | os.PathLike):
+            tagset = None if self.tagset == "universal" and has_only_upos else self.tagset
+            source = read_corpus(source, tagset, format=self.format, encoding=self.encoding)
+            columns += ["xpos"] * (not self.tagset)  # the others may have only that in common
+        name = source.name if isinstance(source, Corpus) else role
+        text = concatenate(tagged_batches(source), columns, self.sentence_fields)
+        if not text.word_count:
+            raise InputError(f"There is no word in {name}: it is empty. Give tagged sentences.")
+        return Inventory.of_corpus(name, text, bool(self.models) and not has_only_upos)
 
 
-@dataclass(frozen=True)
-class Inputs:
-    test: Opened
-    training: Opened | None
-    predictions: dict[str, Opened]
-    agreement: Agreement
-
-
-def open_inputs(
-    taggers: Mapping[str, Tagger],
-    test: GivenCorpus,
-    training: GivenCorpus | None,
-    predictions: Mapping[str, GivenCorpus],
-    tagset: str | None,
-    read: Reader,
-) -> Inputs:
-    """CoNLL-U has two columns of tags. With no tagset named, use the one that all can meet in."""
-    sources = [("the test corpus", test)]
-    sources += [] if training is None else [("the training corpus", training)]
-    sources += predictions.items()
-    models = [Inventory.of_tagger(*named) for named in taggers.items()]
-
-    opened: dict[int, Opened] = {}
-    outcomes: list[Inputs | InputError] = []
-    for column in _columns(models, tagset):
-        try:
-            for place, (role, source) in enumerate(sources):
-                if place not in opened or (_is_paths(source) and not opened[place].is_piped):
-                    opened[place] = Opened.of(source, role, read, column)
-            gold, *others = opened.values()
-            parties = models + [other.inventory for other in others]
-            agreement = Agreement(gold.inventory, parties, tagset)
-        except InputError as error:
-            outcomes.append(error)
-            if column is None and len(opened) < len(sources):
-                raise  # a file is faulty, whichever column is read
-            continue
-        learnt = others.pop(0) if training is not None else None
-        inputs = Inputs(gold, learnt, dict(zip(predictions, others, strict=True)), agreement)
-        has_xpos = any(party.tagset == "xpos" for party in (gold.inventory, *parties))
-        if agreement.tagset != "universal" or not has_xpos:
-            return inputs
-        outcomes.append(inputs)
-    for outcome in outcomes:
-        if isinstance(outcome, Inputs):
-            return outcome
-    raise cast(InputError, outcomes[0])
-
-
-def _columns(models: list[Inventory], tagset: str | None) -> list[str | None]:
-    """The tagsets to read files in, the likeliest first. None is UPOS, or a file's only tags."""
-    first = tagset or (models[0].tagset if models else "upos")
-    # The 12 tags come out a few percent apart by way of UPOS and of Penn, so go the models' way.
-    has_only_upos = any("upos" in x.readings and "xpos" not in x.readings for x in models)
-    if first == "universal" and has_only_upos:
-        return [None]
-    if tagset:
-        return [tagset]
-    return [None, "xpos"] if first == "upos" else [first, None]
+def check_same_words(predicted: Text, gold: Text, name: str, gold_name: str) -> None:
+    """Tools change quotes and normal forms, so those may differ."""
+    given, due = word_ids(predicted, gold)
+    common = min(len(given), len(due))
+    differing = np.flatnonzero(given[:common] != due[:common])
+    if not len(differing) and predicted.word_count == gold.word_count:
+        return
+    word = int(differing[0]) if len(differing) else common
+    starts = (gold if word < gold.word_count else predicted).sentence_starts
+    sentence = starts.searchsorted(word, side="right")
+    found, wanted = (
+        next((repr(x[:60]) for x in text.words.take(slice(word, word + 1)).strings()), "ended")
+        for text in (predicted, gold)
+    )
+    raise InputError(
+        f"Sentence {sentence}, word {word - starts[sentence - 1] + 1}: {name} has {found} where "
+        f"{gold_name} has {wanted}. Tag the gold file's own words, or use --raw if the tool split "
+        "the text itself."
+    )

@@ -5,7 +5,6 @@ place; inside a multiword token, whose words have no place of their own, if they
 """
 
 import os
-from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from functools import cache
 from typing import NamedTuple
@@ -13,14 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from postagger.basics.errors import InputError
-from postagger.corpus import Corpus, Sentences, TaggedBatch
-from postagger.evaluation.agreement import NO_TAG, Agreement
-from postagger.evaluation.flat import FlatCorpus
+from postagger.evaluation.agreement import NO_TAG
 from postagger.evaluation.statistics import ratio
-from postagger.formats.conllu import Multiword
-from postagger.kernels.arrays import Array, Indices, objects, starts_of
-from postagger.taggers import Tagger
-from postagger.tokenize import tokenize
+from postagger.kernels.arrays import Array, Ids, Indices, objects, starts_of
+from postagger.kernels.column import Column
+from postagger.text.text import Text
 
 # A span of characters is one number, which sorts by its start and then by its end.
 _END_BITS = 32
@@ -46,7 +42,7 @@ class RawScores(NamedTuple):
 class Segmentation(NamedTuple):
     """How someone split a text, and tagged it."""
 
-    corpus: FlatCorpus
+    word_ids: Ids
     spellings: Array  # of the vocabulary, without whitespace
     characters: str
     word_spans: Indices  # a word of a multiword token has the token's
@@ -54,35 +50,20 @@ class Segmentation(NamedTuple):
     sentence_bounds: Indices  # (sentences + 1,) into characters
 
     @classmethod
-    def of_corpus(cls, source: Sentences, flat: FlatCorpus) -> "Segmentation":
-        parts = source.parts() if isinstance(source, Corpus) else ()
-        return cls._of(flat, (found for part in parts for found in part.notes().multiwords))
-
-    @classmethod
-    def of_tagger(cls, tagger: Tagger, text: str, agreement: Agreement) -> "Segmentation":
-        batch = tokenize(text, tagger.language)
-        tagged = TaggedBatch(batch, tagger.decode(batch).labels, tagger.label_tags())
-        return cls._of(agreement.numbered(FlatCorpus.of([tagged], "the tokenizer's output")), ())
-
-    @classmethod
-    def _of(cls, corpus: FlatCorpus, multiwords: Iterable[Sequence[Multiword]]) -> "Segmentation":
-        spellings = objects(list(map(_squeezed, corpus.vocabulary.spans().strings())))
-        tokens = spellings.take(corpus.word_ids).tolist()
-        firsts, others, done = [], list[int](), 0  # of the words of each multiword token
-        starts = corpus.sentence_starts.tolist()
-        for sentence, found in enumerate(multiwords):
-            for start, end, text in found:
-                first = starts[sentence] + start
-                if max(done, starts[sentence]) <= first < starts[sentence + 1]:
-                    done = max(min(starts[sentence] + end, starts[sentence + 1]), first + 1)
-                    tokens[first:done] = [_squeezed(text)] + [""] * (done - first - 1)
-                    firsts.append(first)
-                    others += range(first + 1, done)
+    def of(cls, text: Text) -> "Segmentation":
+        words = Column.of(text.words)
+        spellings = objects(list(map(_squeezed, words.names())))
+        tokens = spellings.take(words.ids).tolist()
+        firsts, ends, forms = text.multiwords
+        others: list[int] = []
+        for first, end, form in zip(firsts.tolist(), ends.tolist(), forms.strings(), strict=True):
+            tokens[first:end] = [_squeezed(form)] + [""] * (end - first - 1)
+            others += range(first + 1, end)
         bounds = starts_of(np.fromiter(map(len, tokens), np.int64, len(tokens)))
         spans = _spans(bounds)
         spans[others] = 0
-        spans, sentence_bounds = np.maximum.accumulate(spans), bounds[corpus.sentence_starts]
-        return cls(corpus, spellings, "".join(tokens), spans, spans[firsts], sentence_bounds)
+        spans, sentence_bounds = np.maximum.accumulate(spans), bounds[text.sentence_starts]
+        return cls(words.ids, spellings, "".join(tokens), spans, spans[firsts], sentence_bounds)
 
 
 def _squeezed(text: str) -> str:
@@ -93,57 +74,60 @@ def _spans(bounds: Indices) -> Indices:
     return bounds[:-1] << _END_BITS | bounds[1:]
 
 
-def read_gold(source: Sentences, flat: FlatCorpus) -> tuple[Segmentation, str]:
+def written(gold: Text) -> str:
     """A treebank's text has a space between sentences, and a blank line between paragraphs."""
-    if not isinstance(source, Corpus):
+    if "line" not in gold.sentence_fields:
         raise InputError(
             "Raw text comes from a CoNLL-U file. Give its path, or read_corpus's result."
         )
-    parts = [(part.piece.file, part.lines.tolist(), part.notes()) for part in source.parts()]
-    gold = Segmentation._of(flat, (found for *_, notes in parts for found in notes.multiwords))
-    bounds, sentence = gold.sentence_bounds.tolist(), 0
-    written, last_file = [], None
-    for file, lines, notes in parts:
-        for line, text, is_new in zip(lines, notes.texts, notes.start_paragraphs, strict=True):
-            if text is None:
-                raise InputError(
-                    f"{file}:{line}: --raw needs each sentence's own text, which CoNLL-U gives in "
-                    "a `# text =` line. Add it, or leave out --raw."
-                )
-            if _squeezed(text) != gold.characters[bounds[sentence] : bounds[sentence + 1]]:
-                raise InputError(
-                    f"{file}:{line}: the sentence's `# text` does not spell its words. "
-                    "Mend it, or leave out --raw."
-                )
-            written += ["\n\n" if is_new or file != last_file else " ", text]
-            sentence, last_file = sentence + 1, file
-    return gold, "".join(written[1:])
+    spelt = Segmentation.of(gold)
+    bounds, paragraphs = spelt.sentence_bounds.tolist(), set(gold.paragraph_firsts.tolist())
+    fields = (gold.sentence_fields.get(x, [None] * len(gold)) for x in ("file", "line", "text"))
+    parts, last_file = [], None
+    for sentence, (file, line, text) in enumerate(zip(*fields, strict=True)):
+        if text is None:
+            raise InputError(
+                f"{file}:{line}: --raw needs each sentence's own text, which CoNLL-U gives in "
+                "a `# text =` line. Add it, or leave out --raw."
+            )
+        if _squeezed(text) != spelt.characters[bounds[sentence] : bounds[sentence + 1]]:
+            raise InputError(
+                f"{file}:{line}: the sentence's `# text` does not spell its words. "
+                "Mend it, or leave out --raw."
+            )
+        parts += ["\n\n" if sentence in paragraphs or file != last_file else " ", text]
+        last_file = file
+    return "".join(parts[1:])
 
 
-def score(gold: Segmentation, found: Segmentation) -> RawScores:
-    _check_same_text(gold, found)
+def score(gold_text: Text, found_text: Text, gold_name: str, found_name: str) -> RawScores:
+    gold, found = Segmentation.of(gold_text), Segmentation.of(found_text)
+    _check_same_text(gold, found, gold_name, found_name)
     gold_words, found_words = _matching_words(gold, found)
-    due, given = gold.corpus.tag_ids[gold_words], found.corpus.tag_ids[found_words]
+    gold_tags = gold_text.columns["tag"].ids
+    due, given = gold_tags[gold_words], found_text.columns["tag"].ids[found_words]
     ours, theirs = (_spans(np.unique(side.sentence_bounds)) for side in (gold, found))
     return RawScores(
         Match.of(len(due), len(gold.word_spans), len(found.word_spans)),
         Match.of(len(np.intersect1d(ours, theirs)), len(ours), len(theirs)),
         Match.of(
             int(np.sum((due == given) & (due != NO_TAG))),
-            int(np.sum(gold.corpus.tag_ids != NO_TAG)),
+            int(np.sum(gold_tags != NO_TAG)),
             len(found.word_spans) - int(np.sum(due == NO_TAG)),
         ),
     )
 
 
-def _check_same_text(gold: Segmentation, found: Segmentation) -> None:
+def _check_same_text(
+    gold: Segmentation, found: Segmentation, gold_name: str, found_name: str
+) -> None:
     if gold.characters != found.characters:
         place = len(os.path.commonprefix([gold.characters, found.characters]))  # noqa: RUF071
         sentence = gold.sentence_bounds[:-1].searchsorted(place, side="right")
         given, due = (side.characters[max(place - 10, 0) : place + 20] for side in (found, gold))
         raise InputError(
-            f"Sentence {sentence}: spaces aside, {found.corpus.name} has {given!r} where "
-            f"{gold.corpus.name} has {due!r}. The words may be split in any way, but must spell "
+            f"Sentence {sentence}: spaces aside, {found_name} has {given!r} where "
+            f"{gold_name} has {due!r}. The words may be split in any way, but must spell "
             "the same text."
         )
 
@@ -171,8 +155,8 @@ def _matching_words(gold: Segmentation, found: Segmentation) -> tuple[Indices, I
     ends = (side.searchsorted(due[gold_firsts[is_region]], side="right") for side in (due, given))
     columns = (x.tolist() for x in (gold_firsts[is_region], found_firsts[is_region], *ends))
     for our_first, their_first, our_end, their_end in zip(*columns, strict=True):
-        ours = tuple(gold.corpus.word_ids[our_first:our_end].tolist())
-        theirs = tuple(found.corpus.word_ids[their_first:their_end].tolist())
+        ours = tuple(gold.word_ids[our_first:our_end].tolist())
+        theirs = tuple(found.word_ids[their_first:their_end].tolist())
         pairs += [(our_first + i, their_first + j) for i, j in alike(ours, theirs)]
     gold_words, found_words = np.array(pairs, np.int64).reshape(-1, 2).T
     return (

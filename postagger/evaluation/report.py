@@ -28,7 +28,7 @@ class Report(Findings):
         self._finish()
         whole: dict[str, Any] = _plain(
             {
-                "corpus": self.corpus.name,
+                "corpus": self.corpus,
                 "tagset": self.tagset,
                 "sentences": self.sentences,
                 "words": self.words,

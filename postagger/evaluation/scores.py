@@ -1,5 +1,6 @@
 """One tagger's scores on a corpus. Each is worked out when it is first asked for."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,11 +11,18 @@ import numpy as np
 from postagger.evaluation import statistics
 from postagger.evaluation.agreement import NO_TAG
 from postagger.evaluation.answers import Answers, CurvePoint
-from postagger.evaluation.flat import FlatCorpus
-from postagger.evaluation.statistics import Calibration, CoveragePoint, Interval, ratio
+from postagger.evaluation.errors import ErrorKind, commonest_errors
+from postagger.evaluation.statistics import (
+    Calibration,
+    CoveragePoint,
+    Interval,
+    count_by_row,
+    ratio,
+)
 from postagger.kernels.arrays import Array, Floats, Indices
-
-_EXAMPLES, _CONTEXT = 3, 40  # for each kind of error; words on each side
+from postagger.kernels.column import Column, combinations
+from postagger.text.tagsets import UNTAGGED
+from postagger.text.text import Text
 
 
 class GroupScore(NamedTuple):
@@ -30,32 +38,14 @@ class TagScore(NamedTuple):
     f1: float | None
 
 
-class ErrorExample(NamedTuple):
-    """A word in its sentence, and how many `times` the corpus has this error on this word."""
-
-    word: str
-    times: int
-    sentence: int  # from 1
-    before: list[str]
-    after: list[str]
-
-
-class ErrorKind(NamedTuple):
-    gold: str
-    predicted: str
-    times: int
-    examples: list[ErrorExample]
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Scores:
     """Accuracies are fractions of 1. A figure that has no words to rest on is None."""
 
     name: str
-    corpus: FlatCorpus
+    gold: Text  # its tags have the numbers of the answers'
     answers: Answers
     seed: int
-    trained_on: str | None  # None for another tool's predictions
 
     def __repr__(self) -> str:
         return f"<Scores of {self.name}: {self.word_accuracy:.2%} of words>"
@@ -84,8 +74,8 @@ class Scores:
 
     @cached_property
     def sentence_rights(self) -> Indices:
-        wrong = self.corpus.count_by_sentence(self._wrong)[self._tagged_by_sentence > 0]
-        return self.sentence_lengths - wrong
+        wrong = count_by_row(self._wrong, self.gold.sentence_starts)
+        return self.sentence_lengths - wrong[self._tagged_by_sentence > 0]
 
     @cached_property
     def groups(self) -> dict[str, GroupScore]:
@@ -105,24 +95,23 @@ class Scores:
     @cached_property
     def confusion(self) -> dict[str, dict[str, int]]:
         """`confusion[gold][predicted]` is a number of words. Zeros are left out."""
-        tags, gold = self.corpus.tags, self.corpus.tag_ids
-        rights = np.bincount(gold, minlength=len(tags))
-        rights -= np.bincount(gold[self._wrong], minlength=len(tags))
-        rights[NO_TAG] = 0
+        tags, gold = self.answers.tags.names(), self.gold.columns["tag"].ids
+        rights = np.bincount(gold[self._tagged & ~self._wrong])
         table = {tags[tag]: {tags[tag]: int(rights[tag])} for tag in np.flatnonzero(rights)}
-        for pair, count in zip(*(x.tolist() for x in self._error_counts), strict=True):
-            table.setdefault(tags[pair // len(tags)], {})[tags[pair % len(tags)]] = count
+        kinds, rows = combinations(self._errors)
+        due, given = (column.take(rows).strings() for column in self._errors)
+        for tag, other, count in zip(due, given, np.bincount(kinds).tolist(), strict=True):
+            table.setdefault(tag, {})[other] = count
         return dict(sorted(table.items()))
 
     @cached_property
     def tags(self) -> dict[str, TagScore]:
         """Each tag that is gold or predicted, the commonest first."""
         gold = {tag: sum(row.values()) for tag, row in self.confusion.items()}
-        predicted = dict.fromkeys(gold, 0)
+        predicted = Counter(dict.fromkeys(gold, 0))
         for row in self.confusion.values():
-            for tag, count in row.items():
-                predicted[tag] = predicted.get(tag, 0) + count
-        predicted.pop(self.corpus.tags[NO_TAG], None)
+            predicted.update(row)
+        del predicted[UNTAGGED]
         scores = {}
         for tag in sorted(predicted, key=lambda tag: (-gold.get(tag, 0), tag)):
             right = self.confusion.get(tag, {}).get(tag, 0)
@@ -148,6 +137,11 @@ class Scores:
         return self.answers.learning_curve
 
     @property
+    def trained_on(self) -> str | None:
+        """None for another tool's predictions."""
+        return self.answers.trained_on
+
+    @property
     def training_seconds(self) -> float | None:
         return self.answers.training_seconds
 
@@ -157,55 +151,25 @@ class Scores:
 
     def errors(self, most: int = 20) -> list[ErrorKind]:
         """The commonest confusions, each with the words that it most often befalls."""
-        tags, (pairs, counts) = self.corpus.tags, self._error_counts
-        places = np.flatnonzero(self._wrong)[np.argsort(self._error_pairs, kind="stable")]
-        ends = np.cumsum(counts)
-        errors = []
-        for kind in np.argsort(-counts, kind="stable")[:most]:
-            gold, predicted = divmod(int(pairs[kind]), len(tags))
-            examples = self._examples(places[ends[kind] - counts[kind] : ends[kind]])
-            errors.append(ErrorKind(tags[gold], tags[predicted], int(counts[kind]), examples))
-        return errors
-
-    def _examples(self, places: Indices) -> list[ErrorExample]:
-        corpus = self.corpus
-        _, firsts, counts = np.unique(corpus.word_ids[places], True, return_counts=True)
-        examples = []
-        for chosen in np.argsort(-counts, kind="stable")[:_EXAMPLES]:
-            place = int(places[firsts[chosen]])
-            sentence = corpus.sentence_of(place)
-            start, end = corpus.sentence_starts[sentence : sentence + 2].tolist()
-            start = max(start, place - _CONTEXT)
-            words, at = corpus.words(start, min(end, place + 1 + _CONTEXT)), place - start
-            times = int(counts[chosen])
-            examples.append(
-                ErrorExample(words[at], times, sentence + 1, words[:at], words[at + 1 :])
-            )
-        return examples
+        return commonest_errors(self.gold, np.flatnonzero(self._wrong), *self._errors, most)
 
     @cached_property
     def _tagged(self) -> Array:
-        tagged: Array = self.corpus.tag_ids != NO_TAG
-        return tagged
+        return np.not_equal(self.gold.columns["tag"].ids, NO_TAG)
 
     @cached_property
     def _wrong(self) -> Array:
-        wrong: Array = self._tagged & (self.corpus.tag_ids != self.answers.tag_ids)
-        return wrong
+        return np.logical_and(self._tagged, self.gold.columns["tag"].ids != self.answers.tags.ids)
 
     @cached_property
     def _tagged_by_sentence(self) -> Indices:
-        return np.diff(self.corpus.sentence_starts) - self.corpus.count_by_sentence(~self._tagged)
+        starts = self.gold.sentence_starts
+        return np.diff(starts) - count_by_row(~self._tagged, starts)
 
     @cached_property
-    def _error_pairs(self) -> Indices:
-        """Each error's gold and predicted tag, as one number."""
-        gold = self.corpus.tag_ids[self._wrong].astype(np.int64)
-        return gold * len(self.corpus.tags) + self.answers.tag_ids[self._wrong]
-
-    @cached_property
-    def _error_counts(self) -> tuple[Indices, Indices]:
-        return np.unique(self._error_pairs, return_counts=True)
+    def _errors(self) -> tuple[Column, Column]:
+        """The gold and the predicted tag of each wrong word."""
+        return self.gold.columns["tag"].take(self._wrong), self.answers.tags.take(self._wrong)
 
     @cached_property
     def _confidence(self) -> tuple[Floats, Array] | None:

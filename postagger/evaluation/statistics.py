@@ -49,6 +49,11 @@ def ratio(part: float, whole: float) -> float | None:
     return float(part / whole) if whole else None
 
 
+def count_by_row(marked: Array, starts: Indices) -> Indices:
+    """How many of each row's items are marked True."""
+    return np.diff(np.searchsorted(np.flatnonzero(marked), starts))
+
+
 def ratio_interval(parts: Array, wholes: Array, seed: int) -> Interval:
     """The 95% percentile bootstrap interval of sum(parts) / sum(wholes), given each sentence's."""
     least, base = int(parts.min()), int(wholes.max()) + 1

@@ -1,16 +1,18 @@
 """A report's figures as tables, for the terminal, the HTML page and its CSV files alike."""
 
-import unicodedata
+import re
 from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
+from postagger.basics.terminal import harmless
 from postagger.evaluation.findings import SIGNIFICANCE, Findings
 from postagger.evaluation.scores import GroupScore, Scores
 from postagger.evaluation.statistics import COVERAGES, Interval
 
 _SHOWN_COVERAGES = (0.99, 0.95, 0.9, 0.8)
+_UNFIT = re.compile(r"[\t\n\r\ud800-\udfff\ufffe\uffff]")  # for a table, for UTF-8 or for XML
 
 # A Decimal keeps the places that it was rounded to. An interval is in fractions of 1.
 Cell = str | int | Decimal | Interval | None
@@ -26,19 +28,10 @@ class ReportTable(NamedTuple):
 
 
 def printable(text: str) -> str:
-    """Spell out control characters, which would steer a terminal or break a figure."""
+    """On one line, and with nothing that would steer a terminal or break a figure."""
     if text.isprintable():
         return text
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-
-
-def display_width(text: str) -> int:
-    """In narrow letters, such as a terminal's cells."""
-    if text.isascii():
-        return len(text)
-    return sum(
-        1 + (unicodedata.east_asian_width(c) in "WF") for c in text if not unicodedata.combining(c)
-    )
+    return _UNFIT.sub(lambda found: ascii(found[0])[1:-1], harmless(text))
 
 
 def rounded(value: float | None, places: int = 2) -> Decimal | None:

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from postagger.evaluation import tables
 from postagger.evaluation.findings import Findings, ShownSentence
 from postagger.evaluation.scores import Scores
-from postagger.evaluation.tables import Cell, ReportTable, display_width, printable
+from postagger.evaluation.tables import Cell, ReportTable, printable
+from postagger.text.widths import display_width
 
 _MATRIX_TAGS, _ERRORS, _CONTEXT = 18, 10, 6
 _GAP = "  "
@@ -14,7 +15,7 @@ _SHORT_NAME = 28
 
 def render(report: Findings, details: bool, show: int, width: int) -> str:
     head = [
-        f"{report.corpus.name}: {tables.subject(report)}",
+        f"{report.corpus}: {tables.subject(report)}",
         *filter(None, [report.verdict]),
         *(f"Warning: {warning}" for warning in report.warnings),
         *(f"Note: {note}" for note in report.notes),

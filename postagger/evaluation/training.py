@@ -11,10 +11,12 @@ import numpy as np
 from postagger.basics.errors import InputError
 from postagger.evaluation.agreement import NO_TAG, Agreement
 from postagger.evaluation.answers import Answers, CurvePoint, TaggerAnswers
-from postagger.evaluation.flat import FlatCorpus
+from postagger.evaluation.statistics import count_by_row
 from postagger.kernels.arrays import Indices, rows_of, starts_of
-from postagger.kernels.numbering import ABSENT, Numbering
 from postagger.taggers import Tagger, train
+from postagger.text.joining import take_sentences
+from postagger.text.repeats import sentence_ids
+from postagger.text.text import Text
 
 KIND_OF_OPTION = {
     "prior": "simple",
@@ -29,8 +31,8 @@ CURVE_SHARES = (1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2)  # together, one mo
 
 
 class Trial(NamedTuple):
-    training: FlatCorpus
-    test: FlatCorpus
+    training: Text
+    test: Text
 
 
 def fold_starts(sentences: int, folds: int) -> Indices:
@@ -43,37 +45,36 @@ def fold_starts(sentences: int, folds: int) -> Indices:
     return starts_of(sentences // folds + (np.arange(folds) < sentences % folds))
 
 
-def trials(test: FlatCorpus, training: FlatCorpus | None, folds: int) -> Iterator[Trial]:
+def trials(test: Text, training: Text | None, folds: int) -> Iterator[Trial]:
     if training is not None:
         yield Trial(_fully_tagged(training), test)
         return
     for first, last in pairwise(fold_starts(len(test), folds)):
-        rest = test.take(np.r_[:first, last : len(test)])
-        yield Trial(_fully_tagged(rest), test.take(np.arange(first, last)))
+        rest = take_sentences(test, np.r_[:first, last : len(test)])
+        yield Trial(_fully_tagged(rest), test.sentences(first, last))
 
 
-def share_repeated(test: FlatCorpus, training: FlatCorpus | None, folds: int) -> float:
+def share_repeated(test: Text, training: Text | None, folds: int) -> float:
     """The share of the test words that are in sentences which their tagger is trained on too."""
-    numbering, keys = Numbering(), test.sentence_keys(test.vocabulary)
     if training is not None:
-        numbering.add(training.sentence_keys(test.vocabulary))
-        is_repeated = numbering.find(keys) != ABSENT
+        is_repeated = np.isin(*sentence_ids(test, training))
     else:
-        ids, fold = numbering.add(keys), rows_of(fold_starts(len(test), folds))
-        one_fold = np.empty(len(numbering), np.int64)
+        (ids,), fold = sentence_ids(test), rows_of(fold_starts(len(test), folds))
+        one_fold = np.empty(len(test), np.int64)
         one_fold[ids] = fold
         is_repeated = np.isin(ids, ids[one_fold[ids] != fold])
-    return float(np.diff(test.sentence_starts)[is_repeated].sum() / len(test.word_ids))
+    return float(np.diff(test.sentence_starts)[is_repeated].sum() / test.word_count)
 
 
-def _fully_tagged(corpus: FlatCorpus) -> FlatCorpus:
-    untagged = corpus.count_by_sentence(corpus.tag_ids == NO_TAG)
-    usable = np.flatnonzero((untagged == 0) & (np.diff(corpus.sentence_starts) > 0))
+def untagged_by_sentence(text: Text) -> Indices:
+    return count_by_row(text.columns["tag"].ids == NO_TAG, text.sentence_starts)
+
+
+def _fully_tagged(text: Text) -> Text:
+    usable = np.flatnonzero((untagged_by_sentence(text) == 0) & (np.diff(text.sentence_starts) > 0))
     if not len(usable):
-        raise InputError(
-            f"No sentence of {corpus.name} is left to train on: each needs a tag on every word."
-        )
-    return corpus if len(usable) == len(corpus) else corpus.take(usable)
+        raise InputError("No sentence is left to train on: each needs a tag on every word.")
+    return text if len(usable) == len(text) else take_sentences(text, usable)
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ class Trainer:
                 self._load_kernels(trial)
             answers = self._answers(trial)
             if folds:  # only the first fold's model is kept, for showing sentences
-                answers.finish()
+                answers = Answers.joined([answers])
                 answers.tagger = None
             folds.append(answers)
             if learning_curve:
@@ -105,13 +106,13 @@ class Trainer:
 
     def _load_kernels(self, trial: Trial) -> None:
         """Keep loading and compiling out of the training time."""
-        few = trial.training.take(np.arange(min(len(trial.training), 3)))
+        few = take_sentences(trial.training, np.arange(min(len(trial.training), 3)))
         self._train(few, epochs=1, progress=False)
 
-    def _train(self, corpus: FlatCorpus, **changes: Any) -> Tagger:
+    def _train(self, corpus: Text, **changes: Any) -> Tagger:
         options = self.options | changes
         own = {x: options[x] for x in options if KIND_OF_OPTION.get(x, self.kind) == self.kind}
-        return train(corpus, self.kind, **own)
+        return train(corpus.with_columns(tag=corpus.columns["tag"].compact()), self.kind, **own)
 
     def _answers(self, trial: Trial) -> Answers:
         began = time.perf_counter()
@@ -129,10 +130,10 @@ class Trainer:
         order = np.random.default_rng(self.options["seed"]).permutation(len(trial.training))
         for share in CURVE_SHARES:
             chosen = np.sort(order[: max(round(share * len(order)), 1)])
-            yield Trial(trial.training.take(chosen), trial.test)
+            yield Trial(take_sentences(trial.training, chosen), trial.test)
 
 
 def _tally(trial: Trial, answers: Answers) -> tuple[int, int, int]:
-    gold = trial.test.tag_ids
-    right = np.sum((gold == answers.tag_ids) & (gold != NO_TAG))
-    return len(trial.training.word_ids), int(right), int(np.sum(gold != NO_TAG))
+    gold = trial.test.columns["tag"].ids
+    right = np.sum((gold == answers.tags.ids) & (gold != NO_TAG))
+    return trial.training.word_count, int(right), int(np.sum(gold != NO_TAG))

@@ -1,10 +1,10 @@
-"""The pieces of a corpus as one text."""
+"""The pieces of a corpus as one text, and a choice of its sentences."""
 
 from collections.abc import Collection, Iterable
 
 import numpy as np
 
-from postagger.kernels.arrays import Array, Indices, objects, starts_of
+from postagger.kernels.arrays import Array, Indices, objects, starts_of, take_rows
 from postagger.kernels.column import Column
 from postagger.kernels.numbering import Numbering
 from postagger.kernels.spans import Spans
@@ -59,4 +59,18 @@ def concatenate(
         paragraph_firsts=rows(paragraphs),
         documents=Documents(rows(documents)),
         sentence_fields={name: rows(cells) for name, cells in fields.items() if name in found},
+    )
+
+
+def take_sentences(text: Text, sentences: Indices) -> Text:
+    """The chosen sentences, which are in order, with their columns, multiwords and paragraphs."""
+    words, starts = take_rows(text.sentence_starts, sentences)
+    firsts, ends, forms = text.multiwords
+    kept = np.isin(firsts, words)
+    return Text(
+        text.words.take(words),
+        starts,
+        columns={name: column.take(words) for name, column in text.columns.items()},
+        multiwords=Multiwords(*words.searchsorted([firsts[kept], ends[kept]]), forms.take(kept)),
+        paragraph_firsts=np.flatnonzero(np.isin(sentences, text.paragraph_firsts)),
     )

@@ -3,7 +3,10 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 
+import numpy as np
+
 from postagger.basics.errors import InputError
+from postagger.kernels.arrays import Indices
 
 NAMES = ("upos", "xpos", "penn", "universal", "both")
 UNTAGGED = "_"  # CoNLL-U's mark for a word that has no tag
@@ -52,6 +55,10 @@ UPOS = frozenset(UPOS_TO_UNIVERSAL)
 UNIVERSAL = frozenset(UPOS_TO_UNIVERSAL.values())
 PENN = frozenset(PENN_TO_UNIVERSAL)
 KNOWN = UPOS | UNIVERSAL | PENN
+CLOSED = {"upos": UPOS, "universal": UNIVERSAL}  # whose tags are the same in every corpus
+MOST_STRAYS = 0.02  # a few mistyped tags do not put a corpus in another tagset
+# Brown's own tags and Penn's agree in name on most words, so the bar must be high.
+_MOST_UNSEEN = 0.1
 _ALSO_WORDS = {"IN", "TO", "X", "XX", "ADD", "PART", "UH", "EX", "CD", "MD", "CC", "POS"}
 _LIKE_A_TAG = re.compile(r"[^\W\d]\S{0,39}|[^\w\s]{1,3}|[-$]\S{1,6}")
 _MOSTLY, _NEARLY_ALL, _FEWER_THAN_WORDS, _FEWEST_TO_TELL = 0.75, 0.97, 0.65, 12
@@ -122,3 +129,38 @@ def recur_like_tags(strings: Sequence[str], words: Iterable[str]) -> bool:
     if len(strings) < _FEWEST_TO_TELL or not 3 < len(names) <= len(set(words)) * _FEWER_THAN_WORDS:
         return False
     return sum(map(bool, map(_LIKE_A_TAG.fullmatch, strings))) >= _NEARLY_ALL * len(strings)
+
+
+def share_outside(known: Iterable[str], tags: Sequence[str], counts: Indices) -> float:
+    """The share of words, given how many have each of `tags`, whose tag is not a known one."""
+    upper = {tag.upper() for tag in known} | {UNTAGGED}
+    return float(np.average([tag.upper() not in upper for tag in tags], weights=counts))
+
+
+def readings(tags: list[str], counts: Indices) -> dict[str, list[str]]:
+    """A corpus's tags in each tagset that they can be put in."""
+    own, found = recognise(tags), {}
+    for target in ("upos", "xpos", "universal", "both"):
+        table = mapping(tags, own, target)
+        if table and set(table.values()) != {UNTAGGED}:
+            found[target] = [table[tag] for tag in tags]
+    if own != "both":
+        found["xpos"] = tags  # any tags may be a treebank's own
+    for target, known in CLOSED.items():
+        if own == "xpos" and share_outside(known, tags, counts) <= MOST_STRAYS:
+            found[target] = tags
+        if target in found:
+            found[target] = [tag.upper() for tag in found[target]]
+    return found
+
+
+def are_one_tagset(gold: list[str], counts: Indices, learnt: list[str], words_learnt: int) -> bool:
+    """Whether a corpus's own tags and those learnt from so many words are from the same tagset."""
+    ours, theirs = ({tag.upper() for tag in tags} - {UNTAGGED} for tags in (gold, learnt))
+    if ours | theirs <= PENN:
+        return True
+    if recognise(ours) in CLOSED and recognise(ours) != recognise(theirs):
+        return ours <= theirs  # UPOS and the older 12 share most names, but not their meanings
+    # A small training corpus has missed some tags; by Good and Turing, on at most this share.
+    slack = min(len(theirs) / words_learnt, 0.5)
+    return theirs <= ours or share_outside(theirs, gold, counts) <= _MOST_UNSEEN + slack

@@ -18,6 +18,10 @@ def widths_before(data: Bytes, places: Indices) -> Indices:
     return places - starts_of(savings[ids])[beyond_ascii[encoded >= 0xC0].searchsorted(places)]
 
 
+def display_width(text: str) -> int:
+    return len(text) if text.isascii() else sum(map(_width, text))
+
+
 def _width(character: str) -> int:
     if unicodedata.category(character) in ("Mn", "Me", "Cf"):
         return 0

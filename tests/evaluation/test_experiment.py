@@ -3,7 +3,7 @@ import pytest
 
 import postagger
 from postagger.basics.errors import InputError
-from postagger.evaluation import flat
+from postagger.evaluation import answers
 
 
 @pytest.fixture(scope="module")
@@ -115,7 +115,7 @@ def test_predictions_may_be_typeset_otherwise(slash):
 def test_figures_are_the_same_in_whatever_order_they_are_asked_for(hmm, corpus, monkeypatch):
     whole = postagger.evaluate(hmm, corpus).scores[0]
     expected = (whole.confusion, whole.calibration)
-    monkeypatch.setattr(flat, "_WORDS_AT_ONCE", 50)  # so that most is tagged only when asked for
+    monkeypatch.setattr(answers, "_WORDS_AT_ONCE", 50)  # so that most is tagged only when asked for
     tags_first, confidence_first = (postagger.evaluate(hmm, corpus).scores[0] for _ in range(2))
     assert (tags_first.confusion, tags_first.calibration) == expected
     assert (confidence_first.calibration, confidence_first.confusion) == expected[::-1]

@@ -8,14 +8,14 @@ import pytest
 
 import postagger
 from postagger.basics.errors import InputError
-from postagger.evaluation.flat import FlatCorpus
-from postagger.evaluation.raw import read_gold
+from postagger.evaluation.raw import written
+from postagger.text.joining import concatenate
 
 UDEVAL = Path(sys.executable).with_name("udeval")
 
 
 def text_of(corpus):
-    return read_gold(corpus, FlatCorpus.of(corpus.batches(), "gold"))[1]
+    return written(concatenate(corpus.batches(), (), ("line", "text")))
 
 
 def with_a_tree(source, target):
