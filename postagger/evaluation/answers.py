@@ -1,13 +1,14 @@
 """What was said of each word of the test corpus: by a tagger, by several folds, or in a file."""
 
 import time
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from postagger.evaluation.agreement import Agreement
+from postagger.evaluation.morphology import MORPHOLOGY
 from postagger.kernels.arrays import Floats, Ids, row_runs
 from postagger.kernels.column import Column
 from postagger.taggers import Tagger
@@ -34,8 +35,9 @@ class Answers:
     training_seconds: float | None = None
     learning_curve: Sequence[CurvePoint] = ()
 
-    def __init__(self, tags: Column) -> None:
+    def __init__(self, tags: Column, morphology: Mapping[str, Column]) -> None:
         self.tags = tags  # in the agreement's numbers
+        self.morphology = morphology  # those of lemma and feats that were given
 
     def finish(self) -> None:
         """Work out now all that waits to be asked for, which is quicker than a part at a time."""
@@ -48,7 +50,11 @@ class Answers:
             fold.finish()
         # The agreement's list of tags only grows, so the longest serves for all.
         names = max((fold.tags.values for fold in folds), key=lambda values: len(values.starts))
-        whole = Answers(Column(names, np.concatenate([fold.tags.ids for fold in folds])))
+        tags = Column(names, np.concatenate([fold.tags.ids for fold in folds]))
+        shared = (name for name in MORPHOLOGY if all(name in fold.morphology for fold in folds))
+        whole = Answers(
+            tags, {x: Column.concatenate([f.morphology[x] for f in folds]) for x in shared}
+        )
         for field in ("confidence", "training_tag_counts"):
             setattr(whole, field, np.concatenate([getattr(fold, field) for fold in folds]))
         whole.tagger, whole.tagger_sentences = folds[0].tagger, folds[0].tagger_sentences
@@ -60,13 +66,14 @@ class Answers:
 
 class TaggerAnswers(Answers):
     """Only the start of the corpus is tagged at once, to time it. The rest waits to be asked for,
-    because confidence doubles the work, and brings the tags with it."""
+    because confidence, lemmas and features are more work, and bring the tags with them."""
 
     tagger: Tagger
 
     def __init__(self, tagger: Tagger, gold: Text, agreement: Agreement) -> None:
         self.tagger, self.tagger_sentences = tagger, len(gold)
         self._words, self._agreement = Text(gold.words, gold.sentence_starts), agreement
+        self._wanted = [x for x in MORPHOLOGY if x in gold.columns and x in tagger.columns]
         bounds = row_runs(gold.sentence_starts, _WORDS_AT_ONCE)
         self._runs = [self._words.sentences(first, last) for first, last in bounds]
         tagger.decode(Text.of([["Loading", "kernels", "is", "not", "tagging"]]))
@@ -83,8 +90,19 @@ class TaggerAnswers(Answers):
 
     @cached_property
     def confidence(self) -> Floats:  # type: ignore[override]
-        self._tagged = [self.tagger.annotate(x, columns=(), confidence=True) for x in self._runs]
-        return np.concatenate([run.confidence for run in self._tagged])
+        return np.concatenate([run.confidence for run in self._annotated])
+
+    @cached_property
+    def morphology(self) -> Mapping[str, Column]:  # type: ignore[override]
+        return {
+            x: Column.concatenate([run.columns[x] for run in self._annotated]) for x in self._wanted
+        }
+
+    @cached_property
+    def _annotated(self) -> list[Text]:
+        annotate = partial(self.tagger.annotate, columns=self._wanted, confidence=True)
+        self._tagged = list(map(annotate, self._runs))
+        return self._tagged
 
     @cached_property
     def training_tag_counts(self) -> Ids:  # type: ignore[override]

@@ -15,6 +15,7 @@ from postagger.evaluation import raw as raw_text
 from postagger.evaluation.agreement import Agreement, Inventory
 from postagger.evaluation.answers import Answers, TaggerAnswers
 from postagger.evaluation.inputs import CorpusOpener, GivenCorpus, check_same_words
+from postagger.evaluation.morphology import MORPHOLOGY, analyses
 from postagger.evaluation.report import Report
 from postagger.evaluation.scores import Scores
 from postagger.evaluation.training import (
@@ -77,7 +78,12 @@ def evaluate(
         )
     _check_plan(kinds, train is not None, folds, learning_curve, raw, training)
     models = [Inventory.of_tagger(*named) for named in taggers.items()]
-    opened = CorpusOpener(tagset, format, encoding, models, (), ("line", "text") if raw else ())
+    columns = [
+        x for x in MORPHOLOGY if kinds or others or any(x in t.columns for t in taggers.values())
+    ]
+    opened = CorpusOpener(
+        tagset, format, encoding, models, columns, ("line", "text") if raw else ()
+    )
     gold = opened(corpus, "the test corpus")
     learnt = None if train is None else opened(train, "the training corpus")
     predicted = {name: opened(source, name) for name, source in others.items()}
@@ -96,7 +102,7 @@ def evaluate(
             raw_scores[name] = raw_text.score(test, text, gold.name, party.name)
         else:
             check_same_words(text, test, party.name, gold.name)
-            given[name] = Answers(text.columns["tag"])
+            given[name] = Answers(text.columns["tag"], analyses(text))
     answers: dict[str, Answers] = {}
     for name, model in taggers.items():
         answers[name] = TaggerAnswers(model.with_tagset(agreement.tagset), test, agreement)

@@ -104,7 +104,9 @@ class Findings:
     def notes(self) -> list[str]:
         """What was done to the input to score it."""
         left_out = f"Words left out because they have no gold tag: {self.untagged_words:,}."
-        return self.input_notes + [left_out] * bool(self.untagged_words)
+        blank = max((s.lemmas.unlabelled_words for s in self.scores if s.lemmas), default=0)
+        free = f"Words with no gold lemma, for which any counts as right: {blank:,}."
+        return self.input_notes + [left_out] * bool(self.untagged_words) + [free] * bool(blank)
 
     @property
     def warnings(self) -> list[str]:

@@ -12,6 +12,7 @@ from postagger.evaluation import figures, tables
 from postagger.evaluation.findings import Findings
 from postagger.evaluation.statistics import Interval
 from postagger.evaluation.tables import Cell, ReportTable
+from postagger.formats.cells import protected
 
 MOST_ERRORS = 2000  # kinds of error for each tagger
 _LONGEST_FILE_NAME = 60
@@ -19,22 +20,30 @@ _LONGEST_FILE_NAME = 60
 
 def as_csv(table: ReportTable) -> bytes:
     """Numbers are bare, and each end of an interval has a column."""
-    header = []
-    for column, title in enumerate(table.header):
-        if title in ("95% interval", "of words"):  # these say more of the column before
-            title = f"{table.header[column - 1]}: {title}"
-        header += [f"{title} from", f"{title} to"] if title.endswith("95% interval") else [title]
+    header, figure = [], ""
+    for title in table.header:
+        if title == "95% interval":
+            header += [f"{figure}: {title} from", f"{figure}: {title} to"]
+        elif title in ("of words", "if unknown"):  # these too say more of an earlier column
+            header.append(f"{figure}: {title}")
+        else:
+            header.append(figure := title)
     written = io.StringIO()
-    rows = ([x for cell in row for x in _csv_cells(cell)] for row in (header, *table.rows))
-    csv.writer(written).writerows(rows)
+    writer = csv.writer(written)
+    writer.writerow(header)
+    for row in table.rows:
+        writer.writerow(
+            x
+            for title, cell in zip(table.header, row, strict=True)
+            for x in _csv_cells(title, cell)
+        )
     return written.getvalue().encode("utf-8-sig")  # Excel reads UTF-8 only after the mark
 
 
-def _csv_cells(cell: Cell) -> list[Cell]:
-    if isinstance(cell, str):
-        text = tables.printable(cell)
-        return ["'" + text if re.match(r"\s*[=+\-@]", text) else text]
-    return list(map(tables.percent, cell)) if isinstance(cell, Interval) else [cell]
+def _csv_cells(title: str, cell: Cell) -> list[Cell]:
+    if title == "95% interval":
+        return list(map(tables.percent, cell)) if isinstance(cell, Interval) else [None, None]
+    return [protected(tables.printable(cell)) if isinstance(cell, str) else cell]
 
 
 def _address(data: bytes, media_type: str) -> str:

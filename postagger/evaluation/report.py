@@ -8,12 +8,14 @@ from postagger.basics.errors import MissingExtraError, needs_extra
 from postagger.basics.files import PathLike, atomic_write
 from postagger.evaluation import terminal
 from postagger.evaluation.findings import Findings
+from postagger.evaluation.morphology import MorphologyScores
 
 _SCORE_FIELDS = (
     *("name", "word_accuracy", "word_interval", "sentence_accuracy", "sentence_interval"),
     *("groups", "macro_f1", "tags", "confusion", "calibration", "coverage", "learning_curve"),
-    *("trained_on", "training_seconds", "words_per_second"),
+    *("lemmas", "features", "trained_on", "training_seconds", "words_per_second"),
 )
+_MORPHOLOGY_FIELDS = ("words", "accuracy", "interval", "unknown_accuracy")
 
 
 class Report(Findings):
@@ -85,6 +87,8 @@ class Report(Findings):
 
 
 def _plain(value: Any) -> Any:
+    if isinstance(value, MorphologyScores):
+        value = {x: getattr(value, x) for x in _MORPHOLOGY_FIELDS} | {"errors": value.errors()}
     if hasattr(value, "_asdict"):
         value = value._asdict()
     if isinstance(value, dict):

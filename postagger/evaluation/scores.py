@@ -12,6 +12,7 @@ from postagger.evaluation import statistics
 from postagger.evaluation.agreement import NO_TAG
 from postagger.evaluation.answers import Answers, CurvePoint
 from postagger.evaluation.errors import ErrorKind, commonest_errors
+from postagger.evaluation.morphology import MorphologyScores, analyses, universal_features
 from postagger.evaluation.statistics import (
     Calibration,
     CoveragePoint,
@@ -131,6 +132,29 @@ class Scores:
     @cached_property
     def coverage(self) -> list[CoveragePoint]:
         return statistics.coverage(*self._confidence) if self._confidence else []
+
+    @property
+    def lemmas(self) -> MorphologyScores | None:
+        """None unless the corpus and the tagger both have them."""
+        return self.morphology.get("lemma")
+
+    @property
+    def features(self) -> MorphologyScores | None:
+        return self.morphology.get("feats")
+
+    @cached_property
+    def morphology(self) -> dict[str, MorphologyScores]:
+        given = dict(self.answers.morphology)
+        if not given:
+            return {}
+        if "feats" in given:
+            given["feats"] = universal_features(given["feats"])
+        counts = self.answers.training_tag_counts
+        return {
+            column: MorphologyScores(column, self.gold, gold, given[column], counts, self.seed)
+            for column, gold in analyses(self.gold).items()
+            if column in given
+        }
 
     @property
     def learning_curve(self) -> Sequence[CurvePoint]:

@@ -7,12 +7,16 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from postagger.basics.terminal import harmless
+from postagger.evaluation.errors import ErrorExample
 from postagger.evaluation.findings import SIGNIFICANCE, Findings
+from postagger.evaluation.raw import RawScores
 from postagger.evaluation.scores import GroupScore, Scores
 from postagger.evaluation.statistics import COVERAGES, Interval
 
 _SHOWN_COVERAGES = (0.99, 0.95, 0.9, 0.8)
 _UNFIT = re.compile(r"[\t\n\r\ud800-\udfff\ufffe\uffff]")  # for a table, for UTF-8 or for XML
+_CONTEXT = 6  # words on each side of an error
+_NOUN_OF_COLUMN = {"lemma": "lemma", "feats": "feature"}
 
 # A Decimal keeps the places that it was rounded to. An interval is in fractions of 1.
 Cell = str | int | Decimal | Interval | None
@@ -54,7 +58,17 @@ def subject(report: Findings) -> str:
 
 def summary(report: Findings) -> list[ReportTable]:
     """The tables that cover all the taggers."""
-    makers = (_training, _accuracy, _comparisons, _raw, _groups, _confidence, _speed, _learning)
+    makers = (
+        _training,
+        _accuracy,
+        _comparisons,
+        _morphology,
+        _raw,
+        _groups,
+        _confidence,
+        _speed,
+        _learning,
+    )
     return [table for make in makers if (table := make(report)).rows]
 
 
@@ -93,11 +107,29 @@ def _comparisons(report: Findings) -> ReportTable:
     )
 
 
+def _morphology(report: Findings) -> ReportTable:
+    taggers = [scores for scores in report.scores if scores.morphology]
+    columns = [x for x in _NOUN_OF_COLUMN if any(x in scores.morphology for scores in taggers)]
+    header, rows = ["Tagger"], [list[Cell]([scores.name]) for scores in taggers]
+    for column in columns:
+        header += [f"{_NOUN_OF_COLUMN[column].title()}s", "95% interval", "if unknown"]
+        for row, scores in zip(rows, taggers, strict=True):
+            x = scores.morphology.get(column)
+            row += (
+                [percent(x.accuracy), x.interval, percent(x.unknown_accuracy)] if x else [None] * 3
+            )
+    return ReportTable("Lemmas and features (% of words)", header, rows)
+
+
 def _raw(report: Findings) -> ReportTable:
+    shown = [x for x in RawScores._fields if any(getattr(raw, x) for raw in report.raw.values())]
     return ReportTable(
         "From raw text (%)",
-        ["Tagger", "Word F1", "Sentence F1", "Tag F1"],
-        [[name, *(percent(match.f1) for match in raw)] for name, raw in report.raw.items()],
+        ["Tagger", *(f"{field.title().removesuffix('s')} F1" for field in shown)],
+        [
+            [name, *(percent(getattr(raw, x) and getattr(raw, x).f1) for x in shown)]
+            for name, raw in report.raw.items()
+        ],
     )
 
 
@@ -163,6 +195,22 @@ def each_tag(scores: Scores) -> ReportTable:
             for tag, score in scores.tags.items()
         ],
     )
+
+
+def morphology_errors(scores: Scores, most: int) -> list[ReportTable]:
+    return [
+        ReportTable(
+            f"Commonest {_NOUN_OF_COLUMN[column]} errors: {scores.name}",
+            ["Gold", "Predicted", "Words", "Example"],
+            [[x.gold, x.predicted, x.times, in_context(x.examples[0])] for x in errors],
+        )
+        for column, found in scores.morphology.items()
+        if (errors := found.errors(most))
+    ]
+
+
+def in_context(example: ErrorExample) -> str:
+    return " ".join([*example.before[-_CONTEXT:], f"[{example.word}]", *example.after[:_CONTEXT]])
 
 
 def confusion(scores: Scores) -> ReportTable:

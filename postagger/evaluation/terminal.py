@@ -1,5 +1,6 @@
 """A report as plain text."""
 
+import sys
 from collections.abc import Iterator, Sequence
 
 from postagger.evaluation import tables
@@ -8,9 +9,9 @@ from postagger.evaluation.scores import Scores
 from postagger.evaluation.tables import Cell, ReportTable, printable
 from postagger.text.widths import display_width
 
-_MATRIX_TAGS, _ERRORS, _CONTEXT = 18, 10, 6
+_MATRIX_TAGS, _ERRORS = 18, 10
 _GAP = "  "
-_SHORT_NAME = 28
+_SHORT_NAME, _ANY_WIDTH = 28, sys.maxsize
 
 
 def render(report: Findings, details: bool, show: int, width: int) -> str:
@@ -27,6 +28,7 @@ def render(report: Findings, details: bool, show: int, width: int) -> str:
         for scores in report.scores:
             blocks += [_table(tables.each_tag(scores), width), _matrix(scores, *confused)]
             blocks.append(list(_errors(scores)))
+            blocks += [_table(x, _ANY_WIDTH) for x in tables.morphology_errors(scores, _ERRORS)]
     return "\n\n".join("\n".join(printable(line).rstrip() for line in lines) for lines in blocks)
 
 
@@ -59,7 +61,7 @@ def _matrix(scores: Scores, tags: list[str], cut: str) -> list[str]:
         [gold, *map(scores.confusion.get(gold, {}).get, tags)] for gold in tags
     ]
     title = f"Confusion: {scores.name} (gold down, predicted across{cut})"
-    return _table(ReportTable(title, ["", *tags], rows), width=0)
+    return _table(ReportTable(title, ["", *tags], rows), _ANY_WIDTH)
 
 
 def _errors(scores: Scores) -> Iterator[str]:
@@ -68,8 +70,8 @@ def _errors(scores: Scores) -> Iterator[str]:
     for error in errors:
         yield f"  {error.gold} tagged as {error.predicted}: {error.times:,}"
         for example in error.examples:
-            words = [*example.before[-_CONTEXT:], f"[{example.word}]", *example.after[:_CONTEXT]]
-            yield f"    {example.times:>4} like sentence {example.sentence}: {' '.join(words)}"
+            words = tables.in_context(example)
+            yield f"    {example.times:>4} like sentence {example.sentence}: {words}"
 
 
 def _sentence(number: int, shown: ShownSentence, width: int) -> list[str]:
