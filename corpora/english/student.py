@@ -17,7 +17,7 @@ from postagger.kernels.spans import SEPARATOR
 from postagger.network.hidden import Shape
 from postagger.network.trainer import Examples, Settings, fit
 from postagger.taggers import Counts
-from postagger.taggers.crf.training import best_tagger
+from postagger.taggers.crf.training import best_epoch
 from postagger.text.text import Text
 
 SETTINGS = Settings(
@@ -36,7 +36,7 @@ GOLD_REPEATS = 3  # in each epoch
 
 
 def joined(parts: list[Examples]) -> Examples:
-    ids, starts, labels, shares = zip(*parts, strict=True)
+    ids, starts, labels, shares, _ = zip(*parts, strict=True)
     lengths = np.concatenate([np.diff(some) for some in starts])
     return Examples(np.concatenate(ids), starts_of(lengths), np.vstack(labels), np.vstack(shares))
 
@@ -79,7 +79,8 @@ def distil(
         "credit": credit,
         "options": settings.shape._asdict() | {"epochs": settings.epochs, "seed": 0},
     }
-    return best_tagger(ModelFile("crf", fields, gold.emissions.arrays()), snapshots, dev, "both")
+    blank = ModelFile("crf", fields, gold.emissions.arrays())
+    return postagger.Tagger(best_epoch(blank, snapshots, dev, "both"))
 
 
 @click.command(help=__doc__)

@@ -40,7 +40,7 @@ class Variations:
         self.words = list(self._ids)
 
     def __call__(self, examples: Examples, rng: np.random.Generator) -> Examples:
-        ids, starts, labels, shares = examples
+        ids, starts, labels, shares = examples[:4]
         ids, labels, shares = ids.copy(), labels.copy(), shares.copy()
         sentence, kept = rows_of(starts), np.ones(len(ids), bool)
 
@@ -89,7 +89,7 @@ class Variations:
 
     def _hyphenated(self, examples: Examples) -> list[tuple[int, int]]:
         """The spans [first, last) of words that other tokenizers leave joined by hyphens."""
-        ids, starts, labels, _ = examples
+        ids, starts, labels = examples[:3]
         hyphens = (ids == self._ids["-"]) & (labels[:, 0] == self._tags.index("PUNCT|HYPH"))
         hyphens[starts[:-1]] = hyphens[starts[1:] - 1] = False
         places = np.flatnonzero(hyphens)

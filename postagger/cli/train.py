@@ -54,8 +54,8 @@ def command(
     """
     import postagger
     from postagger.basics.files import check_output
-    from postagger.evaluation.training import KIND_OF_OPTION
     from postagger.taggers import BUNDLED, model_path
+    from postagger.taggers.kinds import KIND_OF_OPTION
 
     for name, kind in KIND_OF_OPTION.items():
         if settings.get(name) is not None and settings["tagger"] != kind:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from postagger.basics.lending import Lender
-from postagger.decoding.model import Model
+from postagger.decoding.model import Model, Rescorer
 from postagger.decoding.pins import Lexicon, Pins
 from postagger.decoding.word_cache import WordCache, capacity, pinned_lattice
 from postagger.kernels.arrays import Floats, Ids, Indices, row_runs
@@ -67,6 +67,11 @@ class Decoder:
         _penalise_unusual(given, usual)
         return sparse.log_totals(given, self.model.chain).item() - self._log_normaliser(usual)
 
+    def rescored(self, text: Text, lattice: Lattice, score: Rescorer) -> Lattice:
+        """Score another lattice over this text, from the model's rows for its words."""
+        with self._caches.loan() as cache:
+            return cache.rescored(text, lattice, score)
+
     def _log_normaliser(self, lattice: Lattice) -> float:
         conditional = self.model.conditional
         return sparse.log_totals(lattice, self.model.chain).item() if conditional else 0.0
@@ -85,15 +90,20 @@ class Decoder:
         return Decoded(labels, _sum_agreeing(lattice, shares, tag_of_state, tags))
 
     def _decode_around_markup(self, text: Text, tag_of_label: Ids | None) -> Decoded:
-        """Move each word of markup to a sentence of its own at the end, and its answer back."""
-        words, starts, markup = text.words, text.sentence_starts, text.markup
-        order = np.concatenate([np.delete(np.arange(starts[-1]), markup), markup])
-        starts = starts - np.searchsorted(markup, starts)
-        starts = np.concatenate([starts, starts[-1] + 1 + np.arange(len(markup))])
-        labels, confidence = self.decode(Text(words.take(order), starts), tag_of_label)
+        apart, order = markup_apart(text)
+        labels, confidence = self.decode(apart, tag_of_label)
         places = np.empty_like(order)
         places[order] = np.arange(len(order))
         return Decoded(labels[places], None if confidence is None else confidence[places])
+
+
+def markup_apart(text: Text) -> tuple[Text, Indices]:
+    """With each word of markup in a sentence of its own at the end, and where each word was."""
+    starts, markup = text.sentence_starts, text.markup
+    order = np.concatenate([np.delete(np.arange(starts[-1]), markup), markup])
+    starts = starts - np.searchsorted(markup, starts)
+    starts = np.concatenate([starts, starts[-1] + 1 + np.arange(len(markup))])
+    return Text(text.words.take(order), starts), order
 
 
 def _is_overfull(cache: WordCache) -> bool:

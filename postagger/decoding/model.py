@@ -1,10 +1,14 @@
 """What a tagger needs from a model: scores. Everything else is the lattice's work."""
 
+from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 from postagger.decoding.spelling import Spellings
 from postagger.kernels.arrays import Array, Floats32, Ids
 from postagger.lattice.sparse import Chain, Lattice
+
+# Scores a lattice from its words' rows, as `Model.score_in_context` does.
+Rescorer = Callable[[Lattice, Ids, Array], Lattice]
 
 
 class Analysis(NamedTuple):

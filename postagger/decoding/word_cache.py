@@ -3,7 +3,7 @@
 import numpy as np
 
 from postagger.decoding.candidates import Shortlists, choose, gather
-from postagger.decoding.model import Model
+from postagger.decoding.model import Model, Rescorer
 from postagger.decoding.pins import Lexicon, Pins
 from postagger.decoding.spelling import Spellings
 from postagger.kernels.arrays import Ids, Indices, grown
@@ -33,6 +33,13 @@ class WordCache:
         self.is_overfull = False  # by a single text: it should not be kept
 
     def lattice(self, text: Text) -> Lattice:
+        return self._analysed.lattice(self._ids(text), text.sentence_starts, prune=True)
+
+    def rescored(self, text: Text, lattice: Lattice, score: Rescorer) -> Lattice:
+        ids = self._ids(text)  # first, since it may move the rows
+        return score(lattice, ids, self._analysed.rows)
+
+    def _ids(self, text: Text) -> Ids:
         analysed, ids = self._analysed, self._numbering.add(text.words)
         if len(self._numbering) > analysed.count:
             if self._is_full():
@@ -40,7 +47,7 @@ class WordCache:
                 ids = self._numbering.add(text.words)
                 self.is_overfull = self._is_full()
             analysed.extend(self._numbering.spans(analysed.count), self._lexicon)
-        return analysed.lattice(ids, text.sentence_starts, prune=True)
+        return ids
 
     def _is_full(self) -> bool:
         numbering = self._numbering
@@ -60,7 +67,7 @@ class _AnalysedWords:
 
     def __init__(self, model: Model, room: int) -> None:
         self._model, self.count = model, 0
-        self._rows = np.empty((room, model.row_bytes), np.int8)
+        self.rows = np.empty((room, model.row_bytes), np.int8)
         self._shortlists = Shortlists(
             np.zeros(room + 1, np.int64), np.empty(0, np.int32), np.empty(0, np.float32)
         )
@@ -73,20 +80,20 @@ class _AnalysedWords:
             pins = allowed.take(some) if isinstance(allowed, Pins) else allowed.pins(spellings)
             first, last = self.count, self.count + len(spellings.keys)
             self._make_room(last)
-            analysis = model.analyse(spellings, self._rows[first:last])
+            analysis = model.analyse(spellings, self.rows[first:last])
             choose(analysis, model.candidates, pins, self._shortlists, first)
             self.count = last
 
     def lattice(self, ids: Ids, sentence_starts: Indices, *, prune: bool) -> Lattice:
         word_starts, states, scores = gather(ids, *self._shortlists)
         lattice = Lattice(sentence_starts, word_starts, states, scores)
-        return self._model.score_in_context(lattice, ids, self._rows, prune=prune)
+        return self._model.score_in_context(lattice, ids, self.rows, prune=prune)
 
     def _make_room(self, words: int) -> None:
         starts, states, scores = self._shortlists
         labels = self._model.candidates.states.shape[1]
         room = starts.item(self.count) + (words - self.count) * labels
-        if words > len(self._rows) or room > len(states):
-            self._rows = grown(self._rows, words)
-            starts = grown(starts, len(self._rows) + 1)
+        if words > len(self.rows) or room > len(states):
+            self.rows = grown(self.rows, words)
+            starts = grown(starts, len(self.rows) + 1)
             self._shortlists = Shortlists(starts, grown(states, room), grown(scores, room))

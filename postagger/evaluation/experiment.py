@@ -20,7 +20,6 @@ from postagger.evaluation.report import Report
 from postagger.evaluation.scores import Scores
 from postagger.evaluation.training import (
     CURVE_SHARES,
-    KIND_OF_OPTION,
     Trainer,
     share_repeated,
     trials,
@@ -29,6 +28,7 @@ from postagger.evaluation.training import (
 from postagger.taggers import Tagger, as_tagger
 from postagger.taggers import train as train_tagger
 from postagger.text.text import Text
+from postagger.taggers.kinds import KIND_OF_OPTION
 
 GivenTagger = Tagger | PathLike
 

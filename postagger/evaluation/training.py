@@ -17,15 +17,8 @@ from postagger.taggers import Tagger, train
 from postagger.text.joining import take_sentences
 from postagger.text.repeats import sentence_ids
 from postagger.text.text import Text
+from postagger.taggers.kinds import KIND_OF_OPTION
 
-KIND_OF_OPTION = {
-    "prior": "simple",
-    "order": "hmm",
-    "lexicalise": "hmm",
-    "epochs": "crf",
-    "init": "crf",
-    "dev": "crf",
-}
 MOST_FOLDS = 1000
 CURVE_SHARES = (1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2)  # together, one more training
 

@@ -9,7 +9,7 @@ from spacy.util import get_lang_class
 from postagger.basics.files import PathLike
 from postagger.integrations.spacy_component import Lexicon, TaggerComponent, with_lexicon
 from postagger.integrations.spacy_factory import COMPONENT, TOKENIZER
-from postagger.taggers.tagger import Tagger, as_tagger
+from postagger.taggers import Tagger, as_tagger
 
 __all__ = ["TaggerComponent", "pipeline"]
 

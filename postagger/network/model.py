@@ -9,12 +9,13 @@ from collections.abc import Mapping
 import numpy as np
 
 from postagger.basics.modelfile import ModelFile
-from postagger.decoding.model import Analysis, Candidates
+from postagger.decoding.model import Analysis, Candidates, Rescorer
 from postagger.decoding.spelling import Spellings
 from postagger.kernels.arrays import Array, Floats32, Ids, aligned
 from postagger.kernels.keys import KeyIndex
 from postagger.lattice.sparse import Chain, Lattice
 from postagger.network import hidden, scoring
+from postagger.network.choices import Choices
 from postagger.network.features import LANES, is_quote, sum_vectors
 from postagger.network.hidden import BLOCK, Shape
 from postagger.network.network import Network, Weights
@@ -51,6 +52,7 @@ def quantise(network: Network, sample: Floats32) -> dict[str, Array]:
         "output_bias": weights.output_bias.copy(),
         "lexical_bias": weights.lexical_bias.copy(),
         "transitions": weights.transitions.copy(),
+        "attributes": weights.attributes.copy(),
     }
 
 
@@ -81,9 +83,9 @@ class CrfModel:
             raise ValueError(f"its network has {shape.units} units")
         self.row_bytes, self._layout = shape.columns, shape.layout
 
-        def floats(name: str, *size: int) -> Floats32:
+        def floats(name: str, *size: int | None) -> Floats32:
             array = file.array(name, np.float32, *size)
-            if np.abs(array).max() > 1e4:
+            if np.abs(array).max(initial=0) > 1e4:
                 raise ValueError(f"array {name} is out of range")
             return array
 
@@ -107,6 +109,9 @@ class CrfModel:
             floats("output_scales", labels),
             floats("output_bias", labels),
         )
+        self._attributes = np.empty((0, shape.units), np.float32)
+        if "attributes" in file.arrays:  # format 1 has none
+            self._attributes = floats("attributes", None, shape.units)
         transitions = floats("transitions", labels + 1, labels + 1)
         self.chain = Chain.first_order(transitions.clip(-_MOST_TRANSITION, _MOST_TRANSITION))
         self.state_labels = np.arange(labels, dtype=np.int32)
@@ -145,6 +150,21 @@ class CrfModel:
         )
         return Lattice(*lattice[:2], lattice.states[:kept], lattice.scores[:kept])
 
+    def option_scorer(self, choices: Choices) -> Rescorer:
+        """Scores a lattice whose states are options, leaving out their priors."""
+        vectors = choices.option_vectors(self._attributes) * self._unit_scales
+        rounded, scales = _rounded(vectors.T, _OUTPUT_RANGE, np.int16)
+        output = aligned(np.ascontiguousarray(rounded.T).view(np.int32))
+
+        def score(lattice: Lattice, word_ids: Ids, rows: Array) -> Lattice:
+            weights = output, scales, np.zeros_like(scales)
+            scoring.score_candidates(
+                *lattice, word_ids, rows, self._extras, self._layout, *weights, np.inf
+            )
+            return lattice
+
+        return score
+
     def network(self) -> Network:
         """The weights as floats again, to train further."""
         shape, (output, output_scales, output_bias) = self._shape, self._output
@@ -158,6 +178,7 @@ class CrfModel:
             lexical=projection[:, shape.columns :],
             lexical_bias=self._lexical_bias,
             transitions=self.chain.rows,
+            attributes=self._attributes,
         )
         copies = Weights(*(np.array(part, np.float32, order="C") for part in weights))
         return Network(shape, self._keys, self._embeddings * self._embedding_scales, copies)

@@ -7,10 +7,11 @@ import numpy as np
 from postagger.kernels.arrays import Array, Floats32, Ids, Indices
 from postagger.lattice import dense
 from postagger.network import hidden
+from postagger.network.choices import Choices, choice_loss
 from postagger.network.features import sum_vectors
 from postagger.network.hidden import Shape
 
-LEXICAL_LOSS_WEIGHT = 0.2
+LEXICAL_LOSS_WEIGHT, CHOICE_LOSS_WEIGHT = 0.2, 0.7
 
 
 class Weights(NamedTuple):
@@ -24,6 +25,7 @@ class Weights(NamedTuple):
     lexical: Floats32  # (dimensions, labels) the label from the word alone: it picks candidates
     lexical_bias: Floats32  # (labels,)
     transitions: Floats32  # (labels + 1, labels + 1) the last is the sentence's boundary
+    attributes: Floats32  # (attributes, units) of the options in `Choices`; there may be none
 
 
 class Network(NamedTuple):
@@ -48,6 +50,7 @@ class Network(NamedTuple):
             lexical=normal(0, dimensions, labels),
             lexical_bias=normal(0, labels),
             transitions=normal(0, labels + 1, labels + 1),
+            attributes=normal(0, 0, shape.units),
         )
         return cls(shape, keys, normal(0.03, len(keys), dimensions), weights)
 
@@ -67,6 +70,12 @@ class Network(NamedTuple):
         wider["transitions"] = np.insert(wider["transitions"], places, 0, axis=0)
         return self._replace(weights=old._replace(**wider))
 
+    def with_attributes(self, count: int) -> "Network":
+        """With further attributes, up to this many, which say nothing yet."""
+        old = self.weights.attributes
+        attributes = np.pad(old, ((0, max(count - len(old), 0)), (0, 0)))
+        return self._replace(weights=self.weights._replace(attributes=attributes))
+
     def vectors(self, features: Ids) -> Floats32:
         vectors = np.zeros((len(features), self.embeddings.shape[1]), self.embeddings.dtype)
         sum_vectors(features, self.embeddings, vectors)
@@ -82,6 +91,8 @@ class Lesson(NamedTuple):
     labels: Ids  # (words, few)
     shares: Floats32  # (words, few) rows sum to 1
     unit_noise: Floats32 | float = 1.0  # (words, units) dropout's multipliers
+    choices: Choices | None = None
+    answers: Ids | None = None  # (words, questions) the right options
 
 
 def loss_and_gradient(
@@ -107,6 +118,18 @@ def loss_and_gradient(
     d_lexical *= LEXICAL_LOSS_WEIGHT
 
     d_units = d_scores @ weights.output.T
+    loss = chain_loss + LEXICAL_LOSS_WEIGHT * lexical_loss
+    d_attributes = np.zeros_like(weights.attributes)
+    if lesson.choices is not None and lesson.answers is not None:
+        loss += choice_loss(
+            lesson.choices,
+            lesson.answers,
+            units,
+            weights.attributes,
+            CHOICE_LOSS_WEIGHT,
+            d_units,
+            d_attributes,
+        )
     d_units *= lesson.unit_noise
     d_units *= units > 0
     d_rows, d_extras = np.empty_like(rows), np.zeros_like(weights.extras)
@@ -121,9 +144,10 @@ def loss_and_gradient(
         lexical=vectors.T @ d_lexical,
         lexical_bias=d_lexical.sum(axis=0),
         transitions=d_transitions,
+        attributes=d_attributes,
     )
     d_vectors = d_rows @ weights.rows.T + d_lexical @ weights.lexical.T
-    return chain_loss + LEXICAL_LOSS_WEIGHT * lexical_loss, gradient, d_vectors
+    return loss, gradient, d_vectors
 
 
 def _chain_loss(

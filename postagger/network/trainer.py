@@ -11,6 +11,7 @@ from postagger.basics.progress import progress_bar
 from postagger.decoding.spelling import Spellings
 from postagger.kernels.arrays import Array, Floats32, Ids, Indices, row_runs, starts_of, take_rows
 from postagger.kernels.keys import ABSENT, KeyIndex
+from postagger.network.choices import Choices
 from postagger.network.features import commonest_features, is_quote
 from postagger.network.hidden import Shape
 from postagger.network.model import quantise
@@ -31,6 +32,7 @@ class Examples(NamedTuple):
     sentence_starts: Indices  # (sentences + 1,) none is empty
     labels: Ids  # (tokens, few)
     shares: Floats32  # (tokens, few) rows sum to 1
+    answers: Ids | None = None  # (tokens, questions) options of the `Choices`, or NO_ANSWER
 
     def in_pieces(self, longest: int) -> "Examples":
         """With each longer sentence cut into several."""
@@ -41,7 +43,9 @@ class Examples(NamedTuple):
 
     def take(self, sentences: Array) -> "Examples":
         tokens, starts = take_rows(self.sentence_starts, sentences)
-        return Examples(self.word_ids[tokens], starts, self.labels[tokens], self.shares[tokens])
+        answers = None if self.answers is None else self.answers[tokens]
+        labels, shares = self.labels[tokens], self.shares[tokens]
+        return Examples(self.word_ids[tokens], starts, labels, shares, answers)
 
 
 @dataclass(frozen=True)
@@ -80,6 +84,7 @@ def fit(
     labels: int,
     settings: Settings,
     *,
+    choices: Choices | None = None,
     start: Network | None = None,
     seed: int = 0,
     progress: bool = False,
@@ -87,6 +92,7 @@ def fit(
     """Train, and after each epoch give a function that makes the model file's arrays.
 
     `draw_epoch` gives each epoch's examples, with ids into `words`; it may vary them.
+    With `choices`, the network also learns the examples' answers.
     """
     rng = np.random.default_rng(seed)
     first_epoch = draw_epoch(rng)
@@ -99,6 +105,8 @@ def fit(
         new = ~np.isin(keys, start.keys)
         network = start.with_features(keys[new])
         familiarity = np.append(np.ones(len(start.keys)), familiarity[new])
+    if choices is not None:
+        network = network.with_attributes(choices.attribute_count)
     features, quotes = KeyIndex(network.keys).find(words.keys), is_quote(words)
     familiarity = familiarity.astype(np.float32)[features]
     # Dropout shrinks a word's vector, so the vectors that are kept are made larger to match.
@@ -120,6 +128,8 @@ def fit(
             batch.labels,
             batch.shares,
             unit_noise.draw(len(ids)),
+            choices,
+            batch.answers,
         )
         _, gradient, d_vectors = loss_and_gradient(network.shape, network.weights, lesson)
         rates = pace * settings.rate, pace * settings.embedding_rate

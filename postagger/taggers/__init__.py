@@ -3,7 +3,8 @@
 from postagger.decoding.decoder import Decoded
 from postagger.taggers.counts import Counts
 from postagger.taggers.description import describe
-from postagger.taggers.tagger import BUNDLED, Tagger, as_tagger, load, model_path
+from postagger.taggers.loading import BUNDLED, as_tagger, load, model_path
+from postagger.taggers.tagger import Tagger
 from postagger.taggers.training import train
 
 __all__ = [

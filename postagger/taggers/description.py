@@ -20,6 +20,7 @@ def describe(file: ModelFile) -> list[str]:
                 tags = tagger.with_tagset(tagset).tags
                 more = " ..." if len(tags) > _MOST_TAGS_SHOWN else ""
                 facts[f"  {tagset}"] = f"{len(tags):,}: {' '.join(tags[:_MOST_TAGS_SHOWN])}{more}"
+        facts["Columns"] = ", ".join(tagger.columns)
         size = f"{fields['sentences']:,} sentences, {fields['words']:,} words"
         facts["Training data"] = "; ".join(filter(None, [size, fields["source"]]))
         if fields.get("lexicon"):

@@ -1,16 +1,22 @@
 """A model's labels, and how they read in each tagset that it can answer in."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from postagger.basics.errors import InputError
+from postagger.basics.modelfile import ModelFile
 from postagger.decoding.pins import MOST_ALLOWED, Pins
 from postagger.kernels.arrays import Array, Ids, Indices, objects, starts_of, take_rows
+from postagger.taggers.morphology.pinned import ANY_LABEL
 from postagger.text import tagsets
 from postagger.text.typography import normalise
+
+MOST_TAGS = 5000
+# Each word's tags, or its lemma for each tag. None as a tag is any, and as a lemma the model's.
+LexiconEntries = Mapping[str, Sequence[str] | Mapping[str | None, str | None]]
 
 
 class Reading(NamedTuple):
@@ -43,6 +49,19 @@ class Labels:
         if self.tagset not in self.readings:
             raise ValueError("it has no tags")
 
+    @classmethod
+    def read(cls, file: ModelFile) -> "Labels":
+        names = list(file.fields["labels"])
+        if not 0 < len(names) <= MOST_TAGS or {type(name) for name in names} != {str}:
+            raise ValueError("its tags are not a list of names")
+        return cls(names, file.fields["tagset"])
+
+    @property
+    def classes(self) -> Ids:
+        """Each label's word class: its tag in the broadest tagset that tells nouns from names."""
+        tagset = next(x for x in ("upos", "universal", "xpos") if x in self.readings)
+        return self.readings[tagset].tag_of_label
+
     def choose(self, tagset: str | None) -> str:
         """The checked name of a tagset to answer in; by default UPOS, if the model has it."""
         if tagset is None:
@@ -68,8 +87,10 @@ class Labels:
             numbers.append(reading.numbers[tag])
         return Pins(np.array(numbers, np.int32), reading.label_starts, reading.labels)
 
-    def lexicon(self, entries: Mapping[str, Iterable[str]], tagset: str) -> dict[str, list[int]]:
-        """Each normalised word's allowed labels."""
+    def lexicon(
+        self, entries: LexiconEntries, tagset: str
+    ) -> tuple[dict[str, list[int]], list[tuple[str, int, str]]]:
+        """Each normalised word's allowed labels, and the lemmas that words have with labels."""
 
         @cache  # a large lexicon has few different sets of tags
         def labels_of(*tags: str) -> list[int]:
@@ -77,8 +98,17 @@ class Labels:
             return sorted(set(labels[take_rows(starts, numbers)[0]].tolist()))
 
         lexicon: dict[str, list[int]] = {}
+        lemmas: list[tuple[str, int, str]] = []
         for word, tags in entries.items():
             try:
+                if isinstance(tags, Mapping):
+                    for tag, lemma in sorted(tags.items(), key=lambda pin: pin[0] is None):
+                        if lemma is not None:
+                            labels = [ANY_LABEL] if tag is None else labels_of(tag)
+                            lemmas += [(word, label, _checked(lemma)) for label in labels]
+                    tags = [tag for tag in tags if tag is not None]
+                    if not tags and entries[word]:
+                        continue
                 allowed = labels_of(tags) if isinstance(tags, str) else labels_of(*tags)
                 if (plain := normalise(word)) in lexicon:
                     allowed = sorted({*allowed, *lexicon[plain]})
@@ -87,7 +117,13 @@ class Labels:
             except InputError as error:
                 raise InputError(f"The lexicon's word {word!r}: {error}") from None
             lexicon[plain] = allowed
-        return lexicon
+        return lexicon, lemmas
+
+
+def _checked(lemma: object) -> str:
+    if not isinstance(lemma, str) or not lemma.strip() or {"\t", "\n", "\r"} & set(lemma):
+        raise InputError(f"{lemma!r} is no lemma. Give some text on one line, or None.")
+    return lemma
 
 
 def _examples(tags: list[str], most: int = 18) -> str:

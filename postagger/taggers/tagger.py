@@ -2,17 +2,16 @@
 
 import hashlib
 import operator
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice, pairwise
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from postagger.basics.collector import collector_paused
-from postagger.basics.errors import InputError, ModelError
+from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike
 from postagger.basics.modelfile import ModelFile
 from postagger.decoding.decoder import Decoded, Decoder
@@ -21,9 +20,10 @@ from postagger.decoding.pins import Lexicon
 from postagger.kernels.arrays import Bytes, Ids, objects, split_rows
 from postagger.kernels.column import Column
 from postagger.kernels.spans import Spans
-from postagger.taggers.counts import MOST_TAGS
-from postagger.taggers.labels import Labels
-from postagger.taggers.markov.model import MarkovModel
+from postagger.taggers.kinds import KINDS
+from postagger.taggers.labels import Labels, LexiconEntries
+from postagger.taggers.morphology.analyser import PART, Analyser
+from postagger.taggers.morphology.pinned import PinnedLemmas
 from postagger.taggers.vocabulary import Vocabulary
 from postagger.text.given import Texts, as_text
 from postagger.text.text import Text, word_list, word_lists
@@ -31,8 +31,6 @@ from postagger.text.tokens import ANALYSES, Token
 from postagger.tokenize import borrowed_tokenizer
 from postagger.tokenize.own import OwnTokenizer, split_by
 
-KINDS = ("simple", "hmm", "crf")
-BUNDLED = ("english", "english-hmm", "english-simple")
 MOST_NBEST, MOST_NBEST_TAGS = 100_000, 50_000_000  # n, and n times the sentence's length
 _SENTENCES_AT_ONCE = 2048  # small arrays are reused; large ones cost page faults
 _WARM_WORDS = 30_000  # well inside the cache
@@ -50,14 +48,13 @@ class Tagger:
         file.require_kind(*KINDS, wanted="a tagger")
         self._file = file
         with file.checking():
-            names = list(file.fields["labels"])
-            if not 0 < len(names) <= MOST_TAGS or {type(name) for name in names} != {str}:
-                raise ValueError("its tags are not a list of names")
-            self._labels = Labels(names, file.fields["tagset"])
+            self._labels = Labels.read(file)
+            labels = len(self._labels.names)
             self._language = str(file.fields["language"])
-            self._vocabulary = Vocabulary.read(file, len(names))
-            self._model = _model_type(file)(file, self._vocabulary, len(names))
-            self._decoder = self._new_decoder()
+            self._vocabulary = Vocabulary.read(file, labels)
+            self._model: Model = KINDS[file.kind].code("model")(file, self._vocabulary, labels)
+            self._analyser = Analyser(file, self._labels.classes) if PART in file.parts else None
+            self._read_lexicon()
         self._tagset = self._labels.choose(tagset)
         self._reading = self._labels.readings[self._tagset]
 
@@ -86,7 +83,8 @@ class Tagger:
     @property
     def columns(self) -> tuple[str, ...]:
         """What `annotate` can give for each word, besides its `tag`."""
-        return tuple(name for name in ANALYSES if name in self._tag_values)
+        learnt = self._analyser.columns if self._analyser else ()
+        return tuple(name for name in ANALYSES if name in self._tag_values or name in learnt)
 
     @property
     def file(self) -> ModelFile:
@@ -139,8 +137,13 @@ class Tagger:
         if not text.is_split:
             text = self.split(text) if tokenizer is None else split_by(tokenizer, self.split(text))
         labels, shares = self.decode(text, confidence)
-        found = {name: Column(self._tag_values[name], labels) for name in ("tag", *wanted)}
-        return text.replace(columns={**text.columns, **found}, confidence=shares)
+        values = self._tag_values
+        found = {name: Column(values[name], labels) for name in ("tag", *wanted) if name in values}
+        if self._analyser and len(found) <= len(wanted):
+            found |= self._analyser.analyse(text, labels, wanted, self._decoder)
+        if self._pinned_lemmas and "lemma" in found:
+            found["lemma"] = self._pinned_lemmas.over(found["lemma"], text.words, labels)
+        return text.with_columns(**found).replace(confidence=shares)
 
     def tag_text(self, text: str, tokenizer: OwnTokenizer | None = None) -> list[list[Token]]:
         """The sentences of `annotate`, for one string."""
@@ -156,7 +159,7 @@ class Tagger:
         for name in names:
             if name.lower() not in self.columns:
                 raise InputError(
-                    f"This model gives no {name!r}. Choose from {', '.join(self.columns)}."
+                    f"This model {self._lack_of(name)}. Choose from {', '.join(self.columns)}."
                 )
         return tuple(dict.fromkeys(map(str.lower, names)))
 
@@ -203,17 +206,25 @@ class Tagger:
             raise InputError(f"{length} words but {len(allowed.entries)} tags: give one for each.")
         return self._decoder.log_probability(sentence, allowed)
 
-    def with_lexicon(self, lexicon: Mapping[str, Sequence[str]]) -> "Tagger":
-        """A tagger that gives these words only these tags, and lets their neighbours adapt."""
+    def with_lexicon(self, lexicon: LexiconEntries) -> "Tagger":
+        """A tagger that gives these words only these tags, and lets their neighbours adapt.
+
+        In place of a word's list of tags, a dict from its tags to lemmas pins the lemmas too.
+        """
         if not hasattr(lexicon, "items"):
             raise TypeError(
                 f"Expected a dict from words to their tags, not a {type(lexicon).__name__}. "
                 "For a file, use postagger.corpus.read_lexicon."
             )
-        pinned = self._file.fields.get("lexicon", {}) | self._labels.lexicon(lexicon, self.tagset)
+        allowed, lemmas = self._labels.lexicon(lexicon, self.tagset)
+        fields = dict(self._file.fields)
+        fields["lexicon"] = fields.get("lexicon", {}) | allowed
+        if lemmas:
+            self.check_columns(["lemma"])
+            fields["lexicon_lemmas"] = lemmas + fields.get("lexicon_lemmas", [])
         tagger = self._copy()
-        tagger._file = replace(self._file, fields={**self._file.fields, "lexicon": pinned})
-        tagger._decoder = tagger._new_decoder()
+        tagger._file = replace(self._file, fields=fields)
+        tagger._read_lexicon()
         return tagger
 
     def with_tagset(self, tagset: str | None) -> "Tagger":
@@ -239,10 +250,6 @@ class Tagger:
     def training_tag_counts(self, words: Spans) -> Ids:
         """How many different tags each word had in training: 0 is unknown, 2 or more ambiguous."""
         return self._vocabulary.tag_counts(words, self._reading.tag_of_label)
-
-    def parts(self) -> tuple[Labels, Vocabulary, Model]:
-        """What a trainer needs to continue from this tagger."""
-        return self._labels, self._vocabulary, self._model
 
     def save(self, path: PathLike) -> None:
         """Write the model, with its lexicon if it has one."""
@@ -279,6 +286,13 @@ class Tagger:
             if tagset in self.tagsets
         }
 
+    def _lack_of(self, column: str) -> str:
+        what = {"lemma": "lemmas", "feats": "features"}.get(column.lower())
+        if what is None:
+            return f"gives no {column!r}"
+        cause = "it is in format 1" if self._file.version == 1 else "it learnt none"
+        return f"has no {what}: {cause}. Training on a CoNLL-U corpus that has them gives them"
+
     def _language_for(self, mode: str) -> str:
         """Splitting at whitespace is the same in any language, and English needs no spaCy."""
         return "en" if mode == "tokens" else self.language
@@ -287,35 +301,10 @@ class Tagger:
         tags: list[str] = self._reading.names.take(self._decoder.decode(batch, None)[0]).tolist()
         return tags
 
-    def _new_decoder(self) -> Decoder:
-        allowed = self._file.fields.get("lexicon", {})
-        return Decoder(self._model, Lexicon(allowed, len(self._labels.names)))
-
-
-def _model_type(file: ModelFile) -> Callable[[ModelFile, Vocabulary, int], Model]:
-    if file.kind != "crf":
-        return MarkovModel
-    from postagger.network.model import CrfModel
-
-    return lambda file, vocabulary, labels: CrfModel(file, labels)
-
-
-def model_path(model: PathLike) -> Path:
-    """The file of a bundled model's name, or else the path itself, if it exists."""
-    if model in BUNDLED:
-        return Path(__file__).parent.parent / "models" / f"{model}.model"
-    if not Path(model).exists():
-        raise ModelError(
-            f"{model}: there is no such model file. The bundled models are {', '.join(BUNDLED)}."
+    def _read_lexicon(self) -> None:
+        allowed, lemmas = (
+            self._file.fields.get("lexicon", {}),
+            self._file.fields.get("lexicon_lemmas"),
         )
-    return Path(model)
-
-
-def load(model: PathLike = "english", tagset: str | None = None) -> Tagger:
-    """Open a bundled model by name, or a model file. It answers in UPOS by default, if it can."""
-    return Tagger(ModelFile.read(model_path(model)), tagset)
-
-
-def as_tagger(model: Tagger | PathLike | None) -> Tagger:
-    """A tagger, a model's name or file, or None for the default."""
-    return model if isinstance(model, Tagger) else load(model or "english")
+        self._decoder = Decoder(self._model, Lexicon(allowed, len(self._labels.names)))
+        self._pinned_lemmas = PinnedLemmas(lemmas) if lemmas else None

@@ -10,25 +10,28 @@ import numpy as np
 
 from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike
-from postagger.basics.modelfile import ModelFile
 from postagger.corpus import Sentences
-from postagger.taggers.counts import Counts
-from postagger.taggers.markov import model as markov
-from postagger.taggers.tagger import KINDS, Tagger, as_tagger
+from postagger.taggers.coded import CodedCorpus
+from postagger.taggers.kinds import KINDS
+from postagger.taggers.loading import as_tagger
+from postagger.taggers.morphology.analyser import PART
+from postagger.taggers.morphology.learning import counted_morphology
+from postagger.taggers.tagger import Tagger
 from postagger.text import tagsets
+from postagger.text.repeats import sentence_ids
 
 _LANGUAGE_CODE = re.compile(r"[a-z]{2,3}([-_][a-z0-9]+)*", re.IGNORECASE)
-_MOST_STRAYS = 0.02  # of the words of a corpus that is still taken to be in a tagset
 
 
 def train(
-    corpus: Sentences | Counts,
+    corpus: Sentences,
     tagger: str = "crf",
     *,
     tagset: str | None = None,
     language: str | None = None,
     source: str = "",
     credit: str = "",
+    morphology: bool = True,
     prior: str | None = None,
     order: int | None = None,
     lexicalise: int | None = None,
@@ -44,6 +47,7 @@ def train(
         tagset: the tagset to learn. By default it is recognised from the tags.
         language: chooses the tokenizer for raw text; "en" by default.
         source, credit: what `postagger info` says of the training data.
+        morphology: whether to learn lemmas and features, if the corpus has them.
     For `simple`:
         prior: "counts" (the default), or "uniform" to rank by P(word | tag) alone.
     For `hmm`:
@@ -63,81 +67,62 @@ def train(
             f"{language!r} is no language code. Use one such as en or pt, or xx for any."
         )
     init = None if init is None else as_tagger(init)
-    if init is not None and (tagger, init.kind) != ("crf", "crf"):
+    if init is not None and (tagger != init.kind or "init" not in KINDS[tagger].options):
         raise InputError("Only a crf can continue from a model, and only from a crf model.")
-    counts, tagset = counts_in(corpus, tagset, "training corpus")
+    coded, tagset = coded_in(corpus, tagset, "training corpus")
+    if not morphology:
+        coded = replace(coded, analyses={})
     fields: dict[str, Any] = {
-        "labels": counts.tags,
+        "labels": coded.tags,
         "tagset": tagset,
         "language": language or (init.language if init else "en"),
-        "sentences": len(counts.sentence_starts) - 1,
-        "words": len(counts.word_ids),
+        "sentences": len(coded.sentence_starts) - 1,
+        "words": len(coded.word_ids),
         "source": source,
         "credit": credit,
     }
-    if tagger == "crf":
-        from postagger.taggers.crf.training import train_crf
+    kind = KINDS[tagger]
+    given = {"prior": prior, "order": order, "lexicalise": lexicalise, "epochs": epochs}
+    options: dict[str, Any] = given | {"init": init and init.file}
+    if dev is not None and "dev" in kind.options:
+        options["dev"] = without_repeats(coded_in(dev, tagset, "dev corpus")[0], coded)
+    own = {name: options[name] for name in kind.options if options.get(name) is not None}
+    file = kind.code("trainer")(coded, fields, seed=seed, progress=progress, **own)
+    if coded.analyses and PART not in file.parts:  # a kind need not see to lemmas and features
+        file = file.with_part(PART, counted_morphology(coded))
+    return Tagger(file)
 
-        held_out = None if dev is None else counts_in(dev, tagset, "dev corpus")[0]
-        return train_crf(
-            counts, fields, dev=held_out, init=init, epochs=epochs, seed=seed, progress=progress
-        )
-    if tagger == "simple":
-        options, arrays = markov.count_simple(prior or "counts")
-    else:
-        options, arrays = markov.count_hmm(
-            counts,
-            2 if order is None else order,
-            markov.LEXICALISED if lexicalise is None else lexicalise,
-        )
-    return Tagger(
-        ModelFile(tagger, fields | {"options": options}, counts.emissions.arrays() | arrays)
+
+def coded_in(corpus: Sentences, tagset: str | None, role: str) -> tuple[CodedCorpus, str]:
+    """The checked corpus, mapped onto the tagset if one is named, and its tagset."""
+    coded = corpus if isinstance(corpus, CodedCorpus) else CodedCorpus.of(corpus)
+    coded.check(role, corpus)
+    sightings = dict(
+        zip(coded.tags, np.bincount(coded.tag_ids, minlength=len(coded.tags)), strict=True)
     )
+    tagset, table = tagsets.for_training(sightings, tagset, role)
+    if any(old != new for old, new in table.items()):
+        tags, tag_of_tag = np.unique([table[tag] for tag in coded.tags], return_inverse=True)
+        coded = replace(
+            coded, tags=tags.tolist(), tag_ids=tag_of_tag.astype(np.int32)[coded.tag_ids]
+        )
+        coded.check(role, corpus)
+    return coded, tagset
 
 
-def counts_in(corpus: Sentences | Counts, tagset: str | None, role: str) -> tuple[Counts, str]:
-    """The corpus's checked counts, mapped onto the tagset if one is named, and their tagset."""
-    counts = corpus if isinstance(corpus, Counts) else Counts.of(corpus)
-    counts.check(role, corpus)
-    found = tagsets.recognise(counts.tags)
-    if found == "xpos" and tagset in (None, "upos") and _is_nearly_upos(counts, role):
-        found = "upos"
-    wanted = tagsets.canonical(tagset or found)
-    fits_universal = {tag.upper() for tag in counts.tags} <= tagsets.UNIVERSAL
-    # Any tags may be a treebank's own, and UPOS shares most of its names with the older 12.
-    if (wanted == "xpos" and found != "both") or (wanted == "universal" and fits_universal):
-        return counts, wanted
-    table = tagsets.mapping(counts.tags, found, wanted)
-    if table is None:
+def without_repeats(dev: CodedCorpus, training: CodedCorpus) -> CodedCorpus:
+    """A model knows its training sentences by heart, so they say nothing of how good it is."""
+    is_repeated = np.isin(*sentence_ids(dev.batch(), training.batch()))
+    if not is_repeated.any():
+        return dev
+    if is_repeated.all():
         raise InputError(
-            f"The {role} has {found} tags ({' '.join(counts.tags[:8])}), which cannot be read as "
-            f"{wanted}. Leave out the tagset, or choose {found}."
+            "Every sentence of the dev corpus is also in the training corpus, so its score would "
+            "mean nothing. Keep the dev sentences out of training, or give no dev corpus."
         )
-    if wanted == found != "both":
-        table = _one_case(counts)
-    if all(old == new for old, new in table.items()):
-        return counts, wanted
-    tags, tag_of_tag = np.unique([table[tag] for tag in counts.tags], return_inverse=True)
-    mapped = replace(
-        counts, tags=tags.tolist(), tag_ids=tag_of_tag.astype(np.int32)[counts.tag_ids]
+    logging.getLogger("postagger").warning(
+        "Left out of the dev set: %s of its %s sentences, which the training corpus has too.",
+        f"{is_repeated.sum():,}",
+        f"{len(is_repeated):,}",
     )
-    mapped.check(role, corpus)
-    return mapped, wanted
-
-
-def _is_nearly_upos(counts: Counts, role: str) -> bool:
-    """A slip or a tag of the user's own must not turn UPOS into another tagset."""
-    sightings = np.bincount(counts.tag_ids)
-    is_stray = np.array([tag.upper() not in tagsets.UPOS for tag in counts.tags])
-    if sightings[is_stray].sum() > _MOST_STRAYS * len(counts.tag_ids):
-        return False
-    strays = " ".join(repr(counts.tags[tag]) for tag in np.flatnonzero(is_stray)[:8])
-    logging.getLogger("postagger").warning("The %s is in UPOS, except for %s.", role, strays)
-    return True
-
-
-def _one_case(counts: Counts) -> dict[str, str]:
-    """Each tag in its commonest letter case."""
-    commonest_last = np.argsort(np.bincount(counts.tag_ids), kind="stable")
-    spellings = {counts.tags[tag].upper(): counts.tags[tag] for tag in commonest_last}
-    return {tag: spellings[tag.upper()] for tag in counts.tags}
+    return dev.take(np.flatnonzero(~is_repeated))

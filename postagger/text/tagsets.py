@@ -1,7 +1,8 @@
 """The tagsets, how to recognise them, and the tables that map one onto another."""
 
+import logging
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -12,6 +13,7 @@ NAMES = ("upos", "xpos", "penn", "universal", "both")
 UNTAGGED = "_"  # CoNLL-U's mark for a word that has no tag
 # A tag of `both` is UPOS|XPOS. Some treebanks' XPOS holds a bar too, so split at the first.
 _JOINER = "|"
+_MOST_STRAYS = 0.02  # of the words of a corpus that is still taken to be in a tagset
 
 
 def _table(**tags_by_target: str) -> dict[str, str]:
@@ -90,6 +92,36 @@ def recognise(tags: Iterable[str]) -> str:
     if all(_JOINER in tag and split_pair(tag)[0] in UPOS | {UNTAGGED} for tag in found):
         return "both"
     return "xpos"
+
+
+def for_training(
+    sightings: Mapping[str, int], asked: str | None, role: str
+) -> tuple[str, dict[str, str]]:
+    """The tagset to learn from tags seen so often, and what each tag becomes in it.
+
+    `role` reads like "training corpus".
+    """
+    tags, found = list(sightings), recognise(sightings)
+    strays = [tag for tag in tags if tag.upper() not in UPOS]
+    # A slip or a tag of the user's own must not turn UPOS into another tagset.
+    is_nearly_upos = sum(sightings[x] for x in strays) <= _MOST_STRAYS * sum(sightings.values())
+    if found == "xpos" and asked in (None, "upos") and is_nearly_upos:
+        found, shown = "upos", " ".join(map(repr, strays[:8]))
+        logging.getLogger("postagger").warning("The %s is in UPOS, except for %s.", role, shown)
+    wanted = canonical(asked or found)
+    fits_universal = {tag.upper() for tag in tags} <= UNIVERSAL
+    # Any tags may be a treebank's own, and UPOS shares most of its names with the older 12.
+    if (wanted == "xpos" and found != "both") or (wanted == "universal" and fits_universal):
+        return wanted, {tag: tag for tag in tags}
+    if wanted == found != "both":  # each tag in its commonest letter case
+        spellings = {tag.upper(): tag for tag in sorted(tags, key=sightings.__getitem__)}
+        return wanted, {tag: spellings[tag.upper()] for tag in tags}
+    if (table := mapping(tags, found, wanted)) is None:
+        raise InputError(
+            f"The {role} has {found} tags ({' '.join(tags[:8])}), which cannot be read as "
+            f"{wanted}. Leave out the tagset, or choose {found}."
+        )
+    return wanted, table
 
 
 def mapping(tags: Collection[str], source: str, target: str) -> dict[str, str] | None:

@@ -12,7 +12,8 @@ from postagger.kernels.arrays import Array, Floats, Floats32, Ids, Indices
 from postagger.kernels.jit import kernel
 from postagger.kernels.keys import ABSENT, KeyIndex
 from postagger.lattice.sparse import Lattice
-from postagger.taggers.counts import MOST_TAGS, Counts
+from postagger.taggers.coded import CodedCorpus
+from postagger.taggers.labels import MOST_TAGS
 from postagger.taggers.markov import word_tags
 from postagger.taggers.markov.transitions import independent_chain, smoothed_chain
 from postagger.taggers.vocabulary import Vocabulary
@@ -27,17 +28,21 @@ _MERIT_OF_A_SIGHTING, _LEAST_MERIT = 0.3, 5
 _ODDS, _MOST_CANDIDATES = 60.0, 8
 
 
-def count_simple(prior: str) -> tuple[dict[str, Any], dict[str, Array]]:
-    """The options and arrays of a `simple` model file, beside the vocabulary."""
+def train_simple(
+    counts: CodedCorpus, fields: dict[str, Any], prior: str = "counts", **_: Any
+) -> ModelFile:
     if prior not in PRIORS:
         raise InputError(f"There is no prior {prior!r}. Choose from {', '.join(PRIORS)}.")
-    return {"prior": prior}, {}
+    return ModelFile("simple", fields | {"options": {"prior": prior}}, counts.emissions.arrays())
 
 
-def count_hmm(
-    counts: Counts, order: int, lexicalise: int
-) -> tuple[dict[str, Any], dict[str, Array]]:
-    """The options and arrays of an `hmm` model file, beside the vocabulary."""
+def train_hmm(
+    counts: CodedCorpus,
+    fields: dict[str, Any],
+    order: int = 2,
+    lexicalise: int = LEXICALISED,
+    **_: Any,
+) -> ModelFile:
     if order not in (1, 2):
         raise InputError(f"The order must be 1 or 2, not {order}.")
     if not 0 <= lexicalise <= MOST_LEXICALISED:
@@ -54,13 +59,15 @@ def count_hmm(
     states = _state_table(state_classes, state_labels, exists.shape)
     token_states = states[classes.take(counts.word_ids), counts.tag_ids]
     runs, run_counts = counts.transitions(token_states, len(state_labels), order)
-    return {"order": order, "lexicalise": lexicalise}, {
+    arrays = vocabulary.arrays() | {
         "lexical_keys": lexical_keys,
         "state_classes": state_classes,
         "state_labels": state_labels,
         "runs": runs,
         "run_counts": run_counts,
     }
+    options = {"order": order, "lexicalise": lexicalise}
+    return ModelFile("hmm", fields | {"options": options}, arrays)
 
 
 def _words_to_lexicalise(vocabulary: Vocabulary, labels: int, limit: int) -> Indices:

@@ -1,0 +1,1 @@
+"""Lemmas and morphological features, for words that have their labels."""

@@ -1,0 +1,102 @@
+"""From a corpus's lemmas and features to the morphology part of a model file."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from postagger.basics.modelfile import ModelFile
+from postagger.kernels.arrays import Array, Ids
+from postagger.kernels.column import Column
+from postagger.kernels.keys import numbered
+from postagger.kernels.spans import Spans
+from postagger.network.choices import Choices
+from postagger.taggers.coded import CodedCorpus
+from postagger.taggers.morphology.analyser import PART, Analyser
+from postagger.taggers.morphology.dictionary import NOT_GIVEN, Dictionary, Entries
+from postagger.taggers.morphology.forms import Forms, combined
+from postagger.taggers.morphology.neighbours import Neighbours
+from postagger.taggers.morphology.questions import LabelledWords, Questions
+
+_LEAST_SHARE_UNINFLECTED = 0.9
+
+
+class Syllabus:
+    """A dictionary, and what it leaves for context to decide."""
+
+    def __init__(self, dictionary: Dictionary, more_lemmas: Dictionary | None = None) -> None:
+        """`more_lemmas` only make the guesses that lead to them likelier."""
+        self._entries, self._more_lemmas = Entries(dictionary, dictionary.is_dotless()), more_lemmas
+        self._questions = Questions(self._entries)
+        self.attribute_keys = self._questions.attribute_keys()
+
+    @classmethod
+    def adapted(cls, earlier: Analyser, added: Dictionary) -> "Syllabus":
+        """Where a word and label get an analysis that is news, their old ones are forgotten.
+
+        So a few sentences can correct a lemma, or bring in another convention.
+        """
+        old, new = (Entries(x, earlier.dotless) for x in (earlier.dictionary, added))
+        old_words, new_words = (combined(x.word_keys, x.labels) for x in (old, new))
+
+        def kept(column: Column, is_news: Array) -> Column:
+            values = Spans.concatenate([Spans.of([NOT_GIVEN]), column.values])
+            return Column(values, (column.ids + 1) * ~np.isin(old_words, new_words[is_news]))
+
+        lemmas = combined(new_words, new.lemmas_as_spelt), combined(old_words, old.lemmas_as_spelt)
+        feats = combined(new.feats_keys, new.labels), combined(old.feats_keys, old.labels)
+        corrected = replace(
+            earlier.dictionary,
+            lemmas=kept(earlier.dictionary.lemmas, added.has_lemma & ~np.isin(*lemmas)),
+            feats=kept(earlier.dictionary.feats, added.has_feats & ~np.isin(*feats)),
+        )
+        syllabus = cls(corrected + added, earlier.more_lemmas)
+        keys = np.union1d(syllabus.attribute_keys, earlier.attribute_keys)
+        syllabus.attribute_keys = keys
+        return syllabus
+
+    def choices(self) -> Choices:
+        """For the network's `fit`."""
+        return self._questions.choices(self.attribute_keys)
+
+    def answers(self, analysed: Dictionary, rows: Ids) -> Ids:
+        """(rows, questions) for the network's `Examples`, from what any `Dictionary.of` gives."""
+        return self._questions.answers(Entries(analysed, self._entries.dotless))[rows]
+
+    def uninflected(self, analysed: Dictionary) -> Dictionary:
+        """Those entries whose label and features nearly always mark a word as its own lemma.
+
+        So a text that has only been tagged tells which words are lemmas.
+        """
+        own, other = self._entries, Entries(analysed, self._entries.dotless)
+        keys = [combined(entries.feats_keys, entries.labels) for entries in (own, other)]
+        kinds, ids = numbered(np.concatenate(keys))
+        own_ids, given = ids[: len(own.labels)], own.dictionary.has_lemma
+        same = np.bincount(own_ids, given & (own.word_keys == own.lemma_keys), len(kinds))
+        is_plain = same > _LEAST_SHARE_UNINFLECTED * np.bincount(own_ids, given, len(kinds))
+        found = analysed.take(np.flatnonzero(is_plain[ids[len(own_ids) :]]))
+        return Dictionary(found.words, found.labels, found.words, found.feats, found.counts)
+
+    def for_network(self) -> ModelFile:
+        """The part for a `crf`."""
+        return self._part({"attribute_keys": self.attribute_keys})
+
+    def for_counts(self, corpus: CodedCorpus, answers: Ids) -> ModelFile:
+        """The part for a tagger that has no network."""
+        forms = Forms.of(corpus.word_column().values, self._entries.dotless)
+        words = LabelledWords(forms, corpus.word_ids, corpus.tag_ids)
+        keys, weights = Neighbours.count(self._questions, words, corpus.sentence_starts, answers)
+        return self._part({"neighbour_keys": keys, "neighbour_weights": weights})
+
+    def _part(self, arrays: Mapping[str, Array]) -> ModelFile:
+        more = self._more_lemmas
+        if more is not None and len(more.labels):
+            arrays = {**arrays, **more.arrays("more_")}
+        arrays = {**arrays, **self._entries.dictionary.arrays()}
+        return ModelFile(PART, {"dotless": self._entries.dotless}, arrays)
+
+
+def counted_morphology(corpus: CodedCorpus) -> ModelFile:
+    dictionary, rows = corpus.dictionary()
+    syllabus = Syllabus(dictionary)
+    return syllabus.for_counts(corpus, syllabus.answers(dictionary, rows))
