@@ -31,6 +31,11 @@ from postagger.cli import options
 )
 @click.option("--init", metavar="MODEL", help="crf: continue from this model, such as english.")
 @options.language
+@click.option(
+    "--morphology/--no-morphology",
+    default=True,
+    help="Whether to learn lemmas and features, if the corpus has them. [default: learn them]",
+)
 @options.training
 @options.seed
 @options.corpus_format
@@ -54,8 +59,10 @@ def command(
     """
     import postagger
     from postagger.basics.files import check_output
-    from postagger.taggers import BUNDLED, model_path
+    from postagger.taggers import BUNDLED, Counts, model_path
     from postagger.taggers.kinds import KIND_OF_OPTION
+    from postagger.taggers.morphology.dictionary import MORPHOLOGY
+    from postagger.taggers.training import coded_in, without_repeats
 
     for name, kind in KIND_OF_OPTION.items():
         if settings.get(name) is not None and settings["tagger"] != kind:
@@ -70,12 +77,14 @@ def command(
     if settings["init"]:
         check_output(output, model_path(settings["init"]))
         settings["init"] = postagger.load(settings["init"])
-    if settings["tagger"] == "crf":
-        settings["dev"] = held_out
-    tagger = postagger.train(corpus, progress=True, **settings)
+    unseen = None
+    if held_out is not None:  # any kind is scored on it below
+        unseen = without_repeats(coded_in(held_out, None, "dev corpus")[0], Counts.of(corpus))
+    tagger = postagger.train(corpus, dev=unseen, progress=True, **settings)
     tagger.save(output)  # before the scoring, whose faults must not cost a long training
     learnt = f"{len(tagger.tags):,} {tagger.tagset} tags, {tagger.file.fields['words']:,} words"
-    click.echo(f"{output}: {tagger.kind} tagger; {learnt}", err=True)
-    if held_out is not None:
-        report = postagger.evaluate(tagger, held_out)
+    more = "".join(f"; {MORPHOLOGY[name]}" for name in tagger.columns if name in MORPHOLOGY)
+    click.echo(f"{output}: {tagger.kind} tagger; {learnt}{more}", err=True)
+    if unseen is not None:
+        report = postagger.evaluate(tagger, unseen)
         click.echo(f"{report.word_accuracy:.2%} of {report.tagset} tags right on {dev}", err=True)

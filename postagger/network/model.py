@@ -52,7 +52,7 @@ def quantise(network: Network, sample: Floats32) -> dict[str, Array]:
         "output_bias": weights.output_bias.copy(),
         "lexical_bias": weights.lexical_bias.copy(),
         "transitions": weights.transitions.copy(),
-        "attributes": weights.attributes.copy(),
+        **({"attributes": weights.attributes.copy()} if len(weights.attributes) else {}),
     }
 
 
@@ -110,7 +110,7 @@ class CrfModel:
             floats("output_bias", labels),
         )
         self._attributes = np.empty((0, shape.units), np.float32)
-        if "attributes" in file.arrays:  # format 1 has none
+        if "attributes" in file.arrays:
             self._attributes = floats("attributes", None, shape.units)
         transitions = floats("transitions", labels + 1, labels + 1)
         self.chain = Chain.first_order(transitions.clip(-_MOST_TRANSITION, _MOST_TRANSITION))

@@ -24,14 +24,12 @@ from postagger.kernels.column import Column
 from postagger.kernels.numbering import Numbering
 from postagger.kernels.spans import SEPARATOR, Spans
 from postagger.taggers.labels import MOST_TAGS
-from postagger.taggers.morphology.dictionary import NOT_GIVEN, Dictionary
+from postagger.taggers.morphology.dictionary import MORPHOLOGY, NOT_GIVEN, Dictionary
 from postagger.taggers.vocabulary import Vocabulary
 from postagger.text import tagsets
 from postagger.text.text import Text
 from postagger.text.tokens import TaggedSentence
 from postagger.text.typography import normalise
-
-MORPHOLOGY = ("lemma", "feats")
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,7 +128,7 @@ class CodedCorpus:
         """Each token's `lemma` or `feats`, or NOT_GIVEN."""
         if name in self.analyses:
             return self.analyses[name]
-        return Column.named([NOT_GIVEN], np.zeros(len(self.word_ids), np.int32))
+        return Column.filled(NOT_GIVEN, len(self.word_ids))
 
     def word_column(self) -> Column:
         return Column(Spans.cut(self.emissions.joined), self.word_ids)
@@ -184,10 +182,7 @@ def given_analyses(text: Text) -> dict[str, Column]:
     In a sentence that has any analysis, it means that a word has no features.
     """
     columns = {name: text.columns[name] for name in MORPHOLOGY if name in text.columns}
-    filled = {
-        name: np.array([x not in ("", tagsets.UNTAGGED) for x in column.names()], bool)[column.ids]
-        for name, column in columns.items()
-    }
+    filled = {name: ~column.equals(tagsets.UNTAGGED) for name, column in columns.items()}
     if not any(map(np.any, filled.values())):
         return {}
     sentences = rows_of(text.sentence_starts)
@@ -201,7 +196,7 @@ def given_analyses(text: Text) -> dict[str, Column]:
 
 def _joined(parts: Sequence[Mapping[str, Column]], sizes: Sequence[int]) -> dict[str, Column]:
     """The columns that any of these parts has, end to end."""
-    blanks = [Column.named([NOT_GIVEN], np.zeros(size, np.int32)) for size in sizes]
+    blanks = [Column.filled(NOT_GIVEN, size) for size in sizes]
     return {
         name: Column.concatenate(
             [p.get(name, blank) for p, blank in zip(parts, blanks, strict=True)]

@@ -23,6 +23,7 @@ from postagger.kernels.spans import Spans
 from postagger.taggers.kinds import KINDS
 from postagger.taggers.labels import Labels, LexiconEntries
 from postagger.taggers.morphology.analyser import PART, Analyser
+from postagger.taggers.morphology.dictionary import MORPHOLOGY
 from postagger.taggers.morphology.pinned import PinnedLemmas
 from postagger.taggers.vocabulary import Vocabulary
 from postagger.text.given import Texts, as_text
@@ -287,7 +288,7 @@ class Tagger:
         }
 
     def _lack_of(self, column: str) -> str:
-        what = {"lemma": "lemmas", "feats": "features"}.get(column.lower())
+        what = MORPHOLOGY.get(column.lower())
         if what is None:
             return f"gives no {column!r}"
         cause = "it is in format 1" if self._file.version == 1 else "it learnt none"

@@ -61,7 +61,7 @@ class Analyser:
         )
         self._neighbours = None
         if "attribute_keys" in part.arrays:
-            attributes = len(file.array("attributes", np.float32, None, None))
+            attributes = len(file.arrays.get("attributes", ()))
             self.attribute_keys = part.array("attribute_keys", np.int64, attributes)
         else:
             keys = part.array("neighbour_keys", np.int64, None)

@@ -11,6 +11,7 @@ from postagger.kernels.column import Column, combinations
 from postagger.kernels.spans import Spans, from_utf8, to_utf8
 from postagger.taggers.morphology.forms import Forms
 
+MORPHOLOGY = {"lemma": "lemmas", "feats": "features"}  # its columns, and what each holds
 NOT_GIVEN = ""  # in place of a lemma or of features
 NO_FEATURES = "_"
 _STRINGS = ("words", "lemmas", "feats")

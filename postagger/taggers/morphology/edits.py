@@ -44,7 +44,9 @@ class Guesser:
         labels = np.concatenate([x.labels[x.dictionary.has_lemma] for x in sources])
         known = [combined(lemmas, classes[labels]), lemmas, combined(entries.word_keys, -1)]
         self._known = KeyIndex(np.concatenate(known))
-        self._log_forms = np.log(np.bincount(self._known.find(known[0]), minlength=sum(map(len, known)) + 1).clip(1))
+        self._log_forms = np.log(
+            np.bincount(self._known.find(known[0]), minlength=sum(map(len, known)) + 1).clip(1)
+        )
 
         rows = np.flatnonzero(given & (forms.has_letters & ~forms.is_literal)[entries.words])
         lemma_letters = entries.lemma_forms.folded
@@ -76,7 +78,11 @@ class Guesser:
         keys, classes = lemmas.keys(), self._classes[words.labels].repeat(np.diff(starts))
         sought = np.column_stack([combined(keys, classes), keys, combined(keys, -1)])
         found = self._known.find(sought)
-        scores = np.log(shares) + (found != ABSENT) @ _LOG_BOOSTS + _WEIGHT_OF_FORMS * self._log_forms[found[:, 0]]
+        scores = (
+            np.log(shares)
+            + (found != ABSENT) @ _LOG_BOOSTS
+            + _WEIGHT_OF_FORMS * self._log_forms[found[:, 0]]
+        )
         return lemmas.take(_best_places(starts, scores))
 
 
@@ -89,7 +95,9 @@ def _learn(contexts: Indices, cuts: Indices, added: Letters) -> tuple[_Edits, Ba
     _, edits = numbered(combined(added.keys(), cuts))
     examples = np.unique(edits, return_index=True)[1]
     # A long addition that was seen once completes an abbreviation, and is no rule.
-    is_rule = (np.bincount(edits)[edits] > 1) | (np.diff(added.starts) - 1 <= _LONGEST_LONE_ADDITION)
+    is_rule = (np.bincount(edits)[edits] > 1) | (
+        np.diff(added.starts) - 1 <= _LONGEST_LONE_ADDITION
+    )
     fits = np.arange(contexts.shape[1]) // 2 >= cuts[:, None]
     outcomes = np.where(fits, edits[:, None], len(examples) + cuts[:, None]).astype(np.int32)
     backoff = Backoff(contexts[is_rule], outcomes[is_rule], np.ones(1), _DOUBT)
