@@ -59,10 +59,11 @@ def command(
     """
     import postagger
     from postagger.basics.files import check_output
+    from postagger.corpus import Sentences
     from postagger.taggers import BUNDLED, Counts, model_path
-    from postagger.taggers.kinds import KIND_OF_OPTION
+    from postagger.taggers.kinds import KIND_OF_OPTION, KINDS
     from postagger.taggers.morphology.dictionary import MORPHOLOGY
-    from postagger.taggers.training import coded_in, without_repeats
+    from postagger.taggers.training import without_repeats
 
     for name, kind in KIND_OF_OPTION.items():
         if settings.get(name) is not None and settings["tagger"] != kind:
@@ -72,19 +73,26 @@ def command(
     read = partial(
         postagger.read_corpus, tagset=settings["tagset"], format=source_format, encoding=encoding
     )
-    corpus, held_out = read(corpora), read(dev) if dev else None
-    check_output(output, *corpus.files, *(held_out.files if held_out else []))
+    corpus, dev_corpus = read(corpora), read(dev) if dev else None
+    check_output(output, *corpus.files, *(dev_corpus.files if dev_corpus else []))
+    held_out: Sentences | None = dev_corpus
     if settings["init"]:
         check_output(output, model_path(settings["init"]))
         settings["init"] = postagger.load(settings["init"])
-    unseen = None
-    if held_out is not None:  # any kind is scored on it below
-        unseen = without_repeats(coded_in(held_out, None, "dev corpus")[0], Counts.of(corpus))
-    tagger = postagger.train(corpus, dev=unseen, progress=True, **settings)
+
+    def unseen(sentences: Sentences) -> Sentences:
+        coded = Counts.of(sentences)
+        kept = without_repeats(coded, Counts.of(corpus))
+        return sentences if kept is coded else kept
+
+    watches_dev = "dev" in KINDS[settings["tagger"]].options
+    if held_out is not None and watches_dev:
+        held_out = settings["dev"] = unseen(held_out)
+    tagger = postagger.train(corpus, progress=True, **settings)
     tagger.save(output)  # before the scoring, whose faults must not cost a long training
     learnt = f"{len(tagger.tags):,} {tagger.tagset} tags, {tagger.file.fields['words']:,} words"
     more = "".join(f"; {MORPHOLOGY[name]}" for name in tagger.columns if name in MORPHOLOGY)
     click.echo(f"{output}: {tagger.kind} tagger; {learnt}{more}", err=True)
-    if unseen is not None:
-        report = postagger.evaluate(tagger, unseen)
+    if held_out is not None:
+        report = postagger.evaluate(tagger, held_out if watches_dev else unseen(held_out))
         click.echo(f"{report.word_accuracy:.2%} of {report.tagset} tags right on {dev}", err=True)

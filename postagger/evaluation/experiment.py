@@ -27,8 +27,8 @@ from postagger.evaluation.training import (
 )
 from postagger.taggers import Tagger, as_tagger
 from postagger.taggers import train as train_tagger
-from postagger.text.text import Text
 from postagger.taggers.kinds import KIND_OF_OPTION
+from postagger.text.text import Text
 
 GivenTagger = Tagger | PathLike
 

@@ -14,10 +14,10 @@ from postagger.evaluation.answers import Answers, CurvePoint, TaggerAnswers
 from postagger.evaluation.statistics import count_by_row
 from postagger.kernels.arrays import Indices, rows_of, starts_of
 from postagger.taggers import Tagger, train
+from postagger.taggers.kinds import KIND_OF_OPTION
 from postagger.text.joining import take_sentences
 from postagger.text.repeats import sentence_ids
 from postagger.text.text import Text
-from postagger.taggers.kinds import KIND_OF_OPTION
 
 MOST_FOLDS = 1000
 CURVE_SHARES = (1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2)  # together, one more training

@@ -15,8 +15,8 @@ def run(*arguments):
 def test_train_then_info(samples, tmp_path):
     corpus, model = samples / "sample.conllu", tmp_path / "my.model"
     options = ["--tagger", "hmm", "--tagset", "both", "--order", 1, "--credit", "Mine, CC0"]
-    trained = run("train", corpus, "-o", model, "--dev", corpus, *options)
-    assert "of upos tags right" in trained.stderr
+    trained = run("train", corpus, "-o", model, *options)
+    assert "hmm tagger" in trained.stderr
     in_python = postagger.train(
         postagger.read_corpus(corpus, "both"), "hmm", order=1, credit="Mine, CC0"
     )
@@ -24,6 +24,19 @@ def test_train_then_info(samples, tmp_path):
     words = sum(len(words) for words, _ in postagger.read_corpus(corpus))
     for fact in ("hmm tagger", "order 1", "both", f"{words:,} words", "Mine, CC0", " NNP "):
         assert fact in run("info", model).stdout
+
+
+@pytest.mark.parametrize("kind", [["--tagger", "hmm"], ["--epochs", 8]])
+def test_dev_sentences_that_training_has_are_left_out(tmp_path, kind):
+    (tmp_path / "train").write_text("the DET dog's NOUN\n" * 20 + "a DET cat NOUN\n")
+    (tmp_path / "dev").write_text("the DET dog’s NOUN\na DET cat NOUN\nthe DET cat VERB\n")
+    command = ["train", tmp_path / "train", "-o", tmp_path / "my.model", *kind, "--dev"]
+    said = run(*command, tmp_path / "dev").stderr
+    assert said.count("Left out of the dev set: 2 of its 3 sentences") == 1
+    assert "50.00% of upos tags right" in said
+    refused = run(*command, tmp_path / "train")
+    assert refused.exit_code == 1
+    assert "Every sentence of the dev corpus is also in the training corpus" in refused.stderr
 
 
 @pytest.mark.parametrize("model", ["english", "english-hmm", "english-simple"])

@@ -82,7 +82,7 @@ def test_it_remembers_beyond_its_window():
 
 def test_dev_reports_each_epoch_and_keeps_the_best(sample, caplog):
     # The better the model learns, the worse it does on a dev corpus of one wrong tag.
-    dev = [(words, ["NOUN|NN"] * len(words)) for words, _ in sample[:20]]
+    dev = [(words, ["NOUN|NN"] * len(words)) for words, _ in sample[40:60]]
     with caplog.at_level(logging.INFO, "postagger"):
         tagger = postagger.train(sample[:40], "crf", dev=dev, epochs=6)
     scores = [record.args[1] for record in caplog.records if record.msg.startswith("Epoch")]

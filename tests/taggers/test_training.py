@@ -123,7 +123,7 @@ def test_letter_case_still_parts_a_treebanks_own_tags():
 
 def test_a_dev_corpus_in_another_tagset_is_refused():
     with pytest.raises(InputError, match=r"dev corpus have tags \(NOUN\) .* lacks \(NN\)"):
-        postagger.train([(["dog"], ["NN"])], "crf", dev=[(["dog"], ["NOUN"])])
+        postagger.train([(["dog"], ["NN"])], "crf", dev=[(["cat"], ["NOUN"])])
 
 
 def test_a_language_is_named_by_its_code():
