@@ -27,44 +27,43 @@ from postagger.text.text import Text
 
 _BARE_WORD = re.compile(r"[^\s/_，。、]{1,24}")
 _ENDS_IN_A_STOP = re.compile(r"\w{3}[.,!?:;]")
+_SHEET_ROW = re.compile(r"\t|[,;][^\s\d”’']|^[\w #]{,20}([,;] [\w #]{1,20})+$|^[^ ]*[,;]\d")
 _LINES_TO_TELL = 40  # prose is told from a table by so many
 
 
 def recognise(source: Source) -> Evidence:
     lines = [line for line in source.filled_lines if not line.startswith(DOCUMENT_START)]
-    top = lines[:_LINES_TO_TELL]
-    if source.reading.text is not None or not (
-        is_tabbed(top) or is_narrow(top) or _may_be_sheet(top)
-    ):
+    if source.reading.text is not None or not _may_be_rows(lines[:_LINES_TO_TELL]):
         return Evidence.NONE
     layout, rows = find_layout(source.sample)
-    words, tags = (
-        ["".join(row[place:][:1]) for row in rows]
-        for place in (layout.word_column, layout.tag_column)
-    )
-    if 4 * sum(word.count(" ") > 2 for word in words) > len(words):  # prose, in a table
-        return Evidence.NONE
+
+    def cells(place: int) -> list[str]:
+        return ["".join(row[place : place + 1]) for row in rows]
+
+    words, tags = cells(layout.word_column), cells(layout.tag_column)
     is_table = layout.is_spreadsheet or is_tabbed(lines)
-    if not (is_table or is_narrow(lines)):
+    if _are_prose(words) or not (is_table or is_narrow(lines)):
         return Evidence.NONE
-    names = [name.lower() for name in layout.headings or ()]
-    # `text,label` and `word,label` are how people keep sentiment, whatever its values.
-    is_named = bool(names) and names[layout.word_column] != "text"
-    if (is_named and names[layout.tag_column] != "label") or len(lines) < len(source.filled_lines):
+    has_documents = len(lines) < len(source.filled_lines)
+    if has_documents or tagsets.are_known(tags, 2):
         return Evidence.EVIDENT
-    if tagsets.are_known(tags, 2) or (not names and are_tags(tags, words)):
+    if names := [name.lower() for name in layout.headings or ()]:
+        # Tables of posts and of sentiment have columns called text, tokens, tags and label too.
+        is_evident = "text" not in names and names[layout.tag_column] != "label"
+    else:
+        is_evident = tagsets.recur_like_tags(tags, words)
+    if is_evident and not all(map(str.isdigit, words[:_LINES_TO_TELL] or [""])):
         return Evidence.EVIDENT
     return Evidence.LIKELY if is_table else Evidence.POSSIBLE
 
 
-def _may_be_sheet(lines: list[str]) -> bool:
+def _may_be_rows(lines: list[str]) -> bool:
     """A quick test, which spares most prose the search for a layout."""
-    return any(
-        line.count(separator) > line.count(f"{separator} ")
-        or (len(line) < 80 and separator in line and "." not in line)
-        for line in lines[:8]
-        for separator in ",;\t"
-    )
+    return any(map(_SHEET_ROW.search, lines[:8])) or is_narrow(lines)
+
+
+def _are_prose(cells: list[str]) -> bool:
+    return 4 * sum(cell.count(" ") > 2 for cell in cells) > len(cells)
 
 
 def read(source: Source) -> Iterator[Parse]:

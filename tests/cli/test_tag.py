@@ -106,3 +106,17 @@ def test_tags_are_coloured_on_a_terminal():
     assert os.read(screen, 100).startswith(b"dog/\x1b[34mNOUN\x1b[0m\r\n")
     os.close(screen)
     os.close(terminal)
+
+
+@posix_only
+def test_a_signal_ends_a_run_whose_output_nobody_reads(tmp_path):
+    (tmp_path / "in").write_text("The dog barked at the cat.\n\n" * 100_000)
+    with subprocess.Popen([*PROCESS, tmp_path / "in", "--jobs", "2"], stdout=PIPE) as process:
+        process.stdout.read(1)
+        process.terminate()
+        assert process.wait(60) == 128 + signal.SIGTERM
+
+
+def test_a_table_on_standard_input():
+    result = run("--text", "body", "--keep", "n", "--columns", "upos", input="n,body\n007,The\n")
+    assert result.stdout.split("\n")[1] == "0\t0\t0\t3\tThe\tDET\t007"

@@ -51,9 +51,8 @@ def _is_table(source: Source, separator: str) -> bool:
     even = [row for row in rows if len(row) == len(rows[0]) > 1]
     if len(even) < max(2, len(rows) - 1):  # the sample may end inside a row
         return False
-    return (all(map(_NAME.fullmatch, rows[0])) and all(rows[0][1:])) or (
-        separator == "\t" and len(rows[0]) > 2 and all(rows[0])
-    )
+    has_header = all(map(_NAME.fullmatch, rows[0])) and all(rows[0][1:])
+    return has_header or (separator == "\t" and len(rows[0]) > 2 and all(rows[0]))
 
 
 def read(source: Source, separators: str) -> Iterator[Parse]:
