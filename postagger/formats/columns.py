@@ -17,7 +17,7 @@ from postagger.formats.render import (
     grouped,
     joined,
 )
-from postagger.formats.shapes import ITEM, are_tags, is_narrow, is_tabbed
+from postagger.formats.shapes import ITEM, is_narrow, is_tabbed
 from postagger.formats.source import Source
 from postagger.formats.word_rows import read_word_rows
 from postagger.kernels.arrays import Bytes

@@ -74,13 +74,13 @@ def read_rows(
             yield line
 
     def is_plain(line: str) -> bool:
-        return dialect.separator == "\t" and line.count("\t") + 1 >= width
+        return dialect.separator == "\t" and line.count("\t") + 1 == width
 
     while True:
         try:
             for row in _reader(feed(), dialect, strict=True):
                 if len(taken) > 1:
-                    if width > 1 and is_plain(taken[0]) and is_plain(taken[-1]):
+                    if width > 1 and all(map(is_plain, taken)):
                         break
                 elif len(row) < width and is_plain(taken[0]):
                     break

@@ -25,9 +25,11 @@ def format_of(path):
         "-DOCSTART- -DOCSTART- O\n" + BODY,
         BODY.replace("\n\n", "\n-DOCSTART- -X- -X- O\n"),
         "-DOCSTART-\n\n" + BODY.replace("NNS", "n").replace("VBP", "v").replace(" ", "\t"),
-        "sent, word, pos\n1, Cats, NOUN\n1, nap, verb\n1, ., PUNCT\n2, Rats, NUON\n2, run, x\n2, ., y",
+        "sent, word, pos\n1, Cats, NOUN\n1, nap, verb\n1, ., PUNCT\n"
+        "2, Rats, NUON\n2, run, x\n2, ., y",
         "doc,sent_id,token,tag\na,1,Cats,n\na,1,nap,v\na,1,.,p\nb,1,Rats,n\nb,1,run,v\nb,1,.,p\n",
-        '{"tokens": ["Cats", "nap", "."], "tags": ["N", "V", "P"]}\n{"tokens": ["Rats", "run", "."]}',
+        '{"tokens": ["Cats", "nap", "."], "tags": ["N", "V", "P"]}\n'
+        '{"tokens": ["Rats", "run", "."]}',
         "Cats\nnap\n.\n\nRats\nrun\n.\n",
         "Cats\nnap\n.\nRats\nrun\n.\n",
         "Cats/NOUN nap/VREB ./PUNCT\nRats/NOUN run/VERB ./PUNCT\n",

@@ -17,7 +17,7 @@ ROWS = [
     {"id": "007", "Review": "Great café. NA is null"},
     {"id": "=2+2", "Review": 'He said "no",\nthen left'},
     {"id": "", "Review": ""},
-    {"id": "a\tb\nc", "Review": "12"},
+    {"id": "a\tb\tc\nd", "Review": "12"},
     {"id": "-5", "Review": "None; it isn't"},
 ]
 OPTIONS = {"text": "review", "keep": "id"}
