@@ -27,12 +27,12 @@ def test_train_then_info(samples, tmp_path):
 
 
 @pytest.mark.parametrize("kind", [["--tagger", "hmm"], ["--epochs", 8]])
-def test_dev_sentences_that_training_has_are_left_out(tmp_path, kind):
+def test_dev_sentences_that_training_has_are_left_out(tmp_path, caplog, kind):
     (tmp_path / "train").write_text("the DET dog's NOUN\n" * 20 + "a DET cat NOUN\n")
     (tmp_path / "dev").write_text("the DET dog’s NOUN\na DET cat NOUN\nthe DET cat VERB\n")
     command = ["train", tmp_path / "train", "-o", tmp_path / "my.model", *kind, "--dev"]
     said = run(*command, tmp_path / "dev").stderr
-    assert said.count("Left out of the dev set: 2 of its 3 sentences") == 1
+    assert caplog.text.count("Left out of the dev set: 2 of its 3 sentences") == 1
     assert "50.00% of upos tags right" in said
     refused = run(*command, tmp_path / "train")
     assert refused.exit_code == 1
