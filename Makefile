@@ -74,7 +74,7 @@ build/peers/.ready: | .venv/.has-base
 	rm -rf build/conda
 	touch $@
 
-BENCHMARKS ?= accuracy english speed tokenizer files integrations reports general_hmm text_model \
+BENCHMARKS ?= accuracy english speed hmm_tagger tokenizer files integrations reports general_hmm text_model \
 	series cluster
 
 bench: .venv/.has-bench build/peers/.ready

@@ -1,29 +1,26 @@
 """The few states that each word may have: chosen once, and copied into every lattice."""
 
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
-from postagger.decoding.model import Analysis, Candidates
+from postagger.decoding.model import Analysis, Candidates, Shortlists
 from postagger.decoding.pins import Pins
 from postagger.kernels.arrays import Floats32, Ids, Indices
 from postagger.kernels.jit import kernel, unsigned
 
 
-class Shortlists(NamedTuple):
-    """The candidates of distinct words, in compressed rows with room to grow."""
-
-    starts: Indices  # (words + 1,) into states and scores
-    states: Ids
-    scores: Floats32
-
-
-@kernel
 def choose(
     analysis: Analysis, rules: Candidates, pins: Pins, shortlists: Shortlists, first: int
 ) -> None:
     """Fill the shortlists from row `first` on, with each word's pinned labels or else its best."""
-    plausibility, (starts, states, scores) = analysis.plausibility, shortlists
+    _choose(analysis[:], rules[:], pins[:], shortlists[:], first)  # plain tuples pass twice as fast
+
+
+@kernel
+def _choose(analysis: Any, plain_rules: Any, plain_pins: Any, shortlists: Any, first: int) -> None:
+    (plausibility, classes), (starts, states, scores) = analysis, shortlists
+    rules, pins = Candidates(*plain_rules), Pins(*plain_pins)
     labels = np.empty(plausibility.shape[1] + 1, np.int32)
     for word in range(len(plausibility)):
         if len(pins.entries) and pins.entries[word] >= 0:
@@ -35,7 +32,7 @@ def choose(
             count = _most_plausible(plausibility, word, rules, labels)
         start = starts[first + word]
         for offset in range(count):
-            state = rules.states[analysis.classes[word], labels[offset]]
+            state = rules.states[classes[word], labels[offset]]
             score = plausibility[word, labels[offset]]
             score = score if rules.in_logs else np.log(score)
             states[start + offset] = state

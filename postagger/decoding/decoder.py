@@ -11,6 +11,7 @@ from postagger.decoding.pins import Lexicon, Pins
 from postagger.decoding.word_cache import WordCache, capacity, pinned_lattice
 from postagger.kernels.arrays import Floats, Ids, Indices, row_runs
 from postagger.kernels.jit import kernel
+from postagger.kernels.spans import Spans
 from postagger.lattice import sparse
 from postagger.lattice.sparse import Lattice
 from postagger.text.text import Text
@@ -47,6 +48,11 @@ class Decoder:
         confidences = [run.confidence for run in runs if run.confidence is not None]
         labels = np.concatenate([run.labels for run in runs])
         return Decoded(labels, np.concatenate(confidences) if confidences else None)
+
+    def best_labels(self, sentence: Spans) -> Ids:
+        """`decode` for one sentence, at half the fixed cost."""
+        with self._caches.loan() as cache:
+            return cache.best_labels(sentence)
 
     def marginals(self, sentence: Text) -> tuple[Indices, Ids, Floats]:
         """Where each word's candidates start, and each candidate's label and probability."""

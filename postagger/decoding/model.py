@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 from postagger.decoding.spelling import Spellings
-from postagger.kernels.arrays import Array, Floats32, Ids
+from postagger.kernels.arrays import Array, Floats32, Ids, Indices
 from postagger.lattice.sparse import Chain, Lattice
 
 # Scores a lattice from its words' rows, as `Model.score_in_context` does.
@@ -28,6 +28,14 @@ class Candidates(NamedTuple):
     state_scores: Floats32  # (states,) added to the log of the plausibility
 
 
+class Shortlists(NamedTuple):
+    """The candidates of distinct words, in compressed rows with room to grow."""
+
+    starts: Indices  # (words + 1,) into states and scores
+    states: Ids
+    scores: Floats32
+
+
 class Model(Protocol):
     """A label is what the model was trained to predict; a state is a label or a finer class."""
 
@@ -45,3 +53,6 @@ class Model(Protocol):
         self, lattice: Lattice, word_ids: Ids, rows: Array, *, prune: bool
     ) -> Lattice:
         """The lattice with its final scores. `prune` allows hopeless candidates to be dropped."""
+
+    def best_labels(self, word_ids: Ids, shortlists: Shortlists, rows: Array) -> Ids:
+        """The best path through one sentence's lattice, in as few calls as the model can."""

@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from postagger.kernels.arrays import Array, Ids, Indices
-from postagger.kernels.jit import kernel, signed
+from postagger.kernels.arrays import Array, Bytes, Ids, Indices
+from postagger.kernels.jit import kernel, signed, unsigned
+from postagger.kernels.spans import Spans
+from postagger.text.typography import normalise
 
 LONGEST_AFFIX = 6
 # The columns of `Spellings.keys`. An affix that is longer than its word has the key 0.
@@ -24,6 +26,7 @@ _MULTIPLIER = 0x2545F4914F6CDD1D
 _LONGEST_SHAPE, _LONGEST_LENGTH = 8, 12
 
 _UPPER, _LOWER, _CASELESS, _DIGIT, _MARK, _HYPHEN, _AT, _STOP = map(ord, "Xxodm-@.")
+_A, _Z, _TO_LOWER = ord("A"), ord("Z"), ord("a") - ord("A")
 _CLASS_OF_CATEGORY = {"Lu": "X", "Lt": "X", "Ll": "x", "L": "o", "N": "d", "M": "m", "Sc": "$"}
 _CLASS_OF_CODE = np.zeros(sys.maxunicode + 1, np.uint8)  # filled as characters are met
 
@@ -45,6 +48,20 @@ class Spellings(NamedTuple):
         _hash_spellings(codes, len(joined) + 1, _CLASS_OF_CODE, *spellings)
         return spellings
 
+    @classmethod
+    def of_words(cls, data: Bytes, starts: Indices, ends: Indices) -> "Spellings":
+        """From the spans of words as they are written. Only those beyond ASCII become strings."""
+        others = np.empty(len(starts), np.int64)
+        codes, count = _ascii_codes(data, starts, ends, others)
+        if 2 * count > len(starts):
+            return cls.of(normalise(Spans(data, starts, ends).joined()))
+        keys, capitalised = np.zeros((len(starts), COLUMNS), np.int64), np.empty(len(starts), bool)
+        _hash_spellings(codes, len(codes) // 2, _CLASS_OF_CODE, keys, capitalised)
+        if count:
+            others = others[:count]
+            keys[others], capitalised[others] = cls.of_words(data, starts[others], ends[others])
+        return cls(keys, capitalised)
+
     def take(self, words: Array | slice) -> "Spellings":
         return Spellings(self.keys[words], self.capitalised[words])
 
@@ -62,6 +79,25 @@ _learn_classes(range(128))
 
 
 @kernel
+def _ascii_codes(data: Bytes, starts: Indices, ends: Indices, others: Indices) -> tuple[Ids, int]:
+    """The codes for `_hash_spellings`, and how many words were not ASCII, which `others` lists."""
+    size = 0
+    for word in range(len(starts)):
+        size += ends[word] - starts[word] + 1
+    codes, filled, count = np.empty(2 * size, np.int32), 0, 0
+    for word in range(len(starts)):
+        bits = 0
+        for place in range(starts[word], ends[word]):
+            code = max(signed(data[unsigned(place)]), 1)  # as `Spans.joined` has it
+            codes[unsigned(filled)] = code
+            codes[unsigned(size + filled)] = code + _TO_LOWER * (_A <= code <= _Z)
+            bits, filled = bits | code, filled + 1
+        codes[filled] = codes[size + filled] = 0
+        others[count], count, filled = word, count + (bits > 127), filled + 1
+    return codes, count
+
+
+@kernel(no_cpython_wrapper=True)
 def _mix(key: int, code: int) -> int:
     key = (key + code + 1) * _MULTIPLIER
     return (key ^ key >> 29) & _KEY_MASK

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from postagger.decoding.candidates import Shortlists, choose, gather
-from postagger.decoding.model import Model, Rescorer
+from postagger.decoding.candidates import choose, gather
+from postagger.decoding.model import Model, Rescorer, Shortlists
 from postagger.decoding.pins import Lexicon, Pins
 from postagger.decoding.spelling import Spellings
 from postagger.kernels.arrays import Ids, Indices, grown
@@ -11,7 +11,6 @@ from postagger.kernels.numbering import Numbering
 from postagger.kernels.spans import Spans
 from postagger.lattice.sparse import Lattice
 from postagger.text.text import Text
-from postagger.text.typography import normalise
 
 MOST_BYTES = 88 << 20
 _MOST_LETTERS = 8 << 20
@@ -33,18 +32,23 @@ class WordCache:
         self.is_overfull = False  # by a single text: it should not be kept
 
     def lattice(self, text: Text) -> Lattice:
-        return self._analysed.lattice(self._ids(text), text.sentence_starts, prune=True)
+        return self._analysed.lattice(self._ids(text.words), text.sentence_starts, prune=True)
+
+    def best_labels(self, sentence: Spans) -> Ids:
+        ids, analysed = self._ids(sentence), self._analysed
+        return analysed.model.best_labels(ids, analysed.shortlists, analysed.rows)
 
     def rescored(self, text: Text, lattice: Lattice, score: Rescorer) -> Lattice:
-        ids = self._ids(text)  # first, since it may move the rows
+        ids = self._ids(text.words)  # first, since it may move the rows
         return score(lattice, ids, self._analysed.rows)
 
-    def _ids(self, text: Text) -> Ids:
-        analysed, ids = self._analysed, self._numbering.add(text.words)
+    def _ids(self, words: Spans) -> Ids:
+        """Each word's place in the cache. Those that are new are analysed."""
+        analysed, ids = self._analysed, self._numbering.add(words)
         if len(self._numbering) > analysed.count:
             if self._is_full():
                 self._numbering, analysed.count = Numbering(), 0
-                ids = self._numbering.add(text.words)
+                ids = self._numbering.add(words)
                 self.is_overfull = self._is_full()
             analysed.extend(self._numbering.spans(analysed.count), self._lexicon)
         return ids
@@ -66,34 +70,34 @@ class _AnalysedWords:
     """Each word's candidates, and the model's row for it."""
 
     def __init__(self, model: Model, room: int) -> None:
-        self._model, self.count = model, 0
+        self.model, self.count = model, 0
         self.rows = np.empty((room, model.row_bytes), np.int8)
-        self._shortlists = Shortlists(
+        self.shortlists = Shortlists(
             np.zeros(room + 1, np.int64), np.empty(0, np.int32), np.empty(0, np.float32)
         )
 
     def extend(self, words: Spans, allowed: Lexicon | Pins) -> None:
-        model = self._model
+        model = self.model
         for done in range(0, len(words.starts), model.words_at_once):
             some = slice(done, done + model.words_at_once)
-            spellings = Spellings.of(normalise(words.take(some).joined()))
+            spellings = Spellings.of_words(words.data, words.starts[some], words.ends[some])
             pins = allowed.take(some) if isinstance(allowed, Pins) else allowed.pins(spellings)
             first, last = self.count, self.count + len(spellings.keys)
             self._make_room(last)
             analysis = model.analyse(spellings, self.rows[first:last])
-            choose(analysis, model.candidates, pins, self._shortlists, first)
+            choose(analysis, model.candidates, pins, self.shortlists, first)
             self.count = last
 
     def lattice(self, ids: Ids, sentence_starts: Indices, *, prune: bool) -> Lattice:
-        word_starts, states, scores = gather(ids, *self._shortlists)
+        word_starts, states, scores = gather(ids, *self.shortlists)
         lattice = Lattice(sentence_starts, word_starts, states, scores)
-        return self._model.score_in_context(lattice, ids, self.rows, prune=prune)
+        return self.model.score_in_context(lattice, ids, self.rows, prune=prune)
 
     def _make_room(self, words: int) -> None:
-        starts, states, scores = self._shortlists
-        labels = self._model.candidates.states.shape[1]
+        starts, states, scores = self.shortlists
+        labels = self.model.candidates.states.shape[1]
         room = starts.item(self.count) + (words - self.count) * labels
         if words > len(self.rows) or room > len(states):
             self.rows = grown(self.rows, words)
             starts = grown(starts, len(self.rows) + 1)
-            self._shortlists = Shortlists(starts, grown(states, room), grown(scores, room))
+            self.shortlists = Shortlists(starts, grown(states, room), grown(scores, room))

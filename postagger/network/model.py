@@ -9,7 +9,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from postagger.basics.modelfile import ModelFile
-from postagger.decoding.model import Analysis, Candidates, Rescorer
+from postagger.decoding.model import Analysis, Candidates, Rescorer, Shortlists
 from postagger.decoding.spelling import Spellings
 from postagger.kernels.arrays import Array, Floats32, Ids, aligned
 from postagger.kernels.keys import KeyIndex
@@ -19,6 +19,7 @@ from postagger.network.choices import Choices
 from postagger.network.features import LANES, is_quote, sum_vectors
 from postagger.network.hidden import BLOCK, Shape
 from postagger.network.network import Network, Weights
+from postagger.network.sentence import fill_best_labels
 
 _BYTE, _OUTPUT_RANGE = 127, 2047
 _MOST_TRANSITION = 30.0
@@ -119,6 +120,7 @@ class CrfModel:
             True, self._odds, self._most_candidates, self.state_labels[None], np.zeros(labels, "f")
         )
         self._blocks = self._in_blocks()
+        self._padded_labels = labels + -labels % BLOCK
         self._one_class = np.zeros(self.words_at_once, np.int32)
 
     def _in_blocks(self) -> tuple[Ids, Floats32, Floats32, int]:
@@ -137,7 +139,7 @@ class CrfModel:
     def analyse(self, words: Spellings, rows: Array) -> Analysis:
         vectors = np.zeros((len(rows), len(self._projection)), np.int16)
         sum_vectors(self._features.find(words.keys), self._embeddings, vectors)
-        lexical = np.empty((len(rows), len(self._blocks[1]) - self._shape.gates.stop), np.float32)
+        lexical = np.empty((len(rows), self._padded_labels), np.float32)
         scoring.project(vectors.view(np.int32), is_quote(words), *self._blocks, rows, lexical)
         return Analysis(lexical, self._one_class)
 
@@ -149,6 +151,13 @@ class CrfModel:
             *lattice, word_ids, rows, self._extras, self._layout, *self._output, margin
         )
         return Lattice(*lattice[:2], lattice.states[:kept], lattice.scores[:kept])
+
+    def best_labels(self, word_ids: Ids, shortlists: Shortlists, rows: Array) -> Ids:
+        labels = np.empty(len(word_ids), np.int32)
+        network = self._extras, self._layout, self._output, self._context_margin
+        chain = self.chain.contexts, self.chain.rows, False, self.state_labels
+        fill_best_labels(word_ids, rows, shortlists[:], network, chain, labels)
+        return labels
 
     def option_scorer(self, choices: Choices) -> Rescorer:
         """Scores a lattice whose states are options, leaving out their priors."""

@@ -100,7 +100,8 @@ class Tagger:
     def tag(self, words: Words) -> list[tuple[str, str]]:
         """A (word, tag) for each word of one sentence."""
         sentence = word_list(words)
-        return list(zip(sentence, self._flat_tags(Text.of_one(sentence)), strict=True))
+        tags = self._reading.names.take(self._decoder.best_labels(Spans.of(sentence))).tolist()
+        return list(zip(sentence, tags))  # noqa: B905 (the keyword is slow)
 
     def tag_sents(self, sentences: Iterable[Words]) -> list[list[tuple[str, str]]]:
         """`tag` for each sentence, and much faster than calling it for each."""
@@ -110,7 +111,8 @@ class Tagger:
 
     def predict(self, sentences: Iterable[Words]) -> list[list[str]]:
         """The tags of each sentence."""
-        rows, result = word_lists(sentences), []
+        # Text.of checks each sentence; a pass of its own would fetch them all from memory twice.
+        rows, result = sentences if type(sentences) is list else word_lists(sentences), []
         with collector_paused():
             for first in range(0, len(rows), _SENTENCES_AT_ONCE):
                 batch = Text.of(rows[first : first + _SENTENCES_AT_ONCE])

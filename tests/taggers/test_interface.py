@@ -156,6 +156,7 @@ def test_threads_batches_and_a_full_cache_change_nothing(tagger, sample, monkeyp
     fresh = pickle.loads(pickle.dumps(tagger))
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(lambda words: fresh.predict([words])[0], sentences)) == expected
+        assert [[tag for _, tag in pairs] for pairs in pool.map(fresh.tag, sentences)] == expected
     assert all(not cache._is_full() for cache in fresh._decoder._caches.idle)
     assert fresh.probabilities(sentences[0]) == tagger.probabilities(sentences[0])
 

@@ -6,12 +6,13 @@ import numpy as np
 
 from postagger.basics.errors import InputError
 from postagger.basics.modelfile import ModelFile
-from postagger.decoding.model import Analysis, Candidates
+from postagger.decoding.candidates import gather
+from postagger.decoding.model import Analysis, Candidates, Shortlists
 from postagger.decoding.spelling import LOWERED, Spellings
 from postagger.kernels.arrays import Array, Floats, Floats32, Ids, Indices
 from postagger.kernels.jit import kernel
 from postagger.kernels.keys import ABSENT, KeyIndex
-from postagger.lattice.sparse import Lattice
+from postagger.lattice.sparse import Lattice, best_answers
 from postagger.taggers.coded import CodedCorpus
 from postagger.taggers.labels import MOST_TAGS
 from postagger.taggers.markov import word_tags
@@ -176,6 +177,10 @@ class MarkovModel:
         self, lattice: Lattice, word_ids: Ids, rows: Array, *, prune: bool
     ) -> Lattice:
         return lattice
+
+    def best_labels(self, word_ids: Ids, shortlists: Shortlists, rows: Array) -> Ids:
+        lattice = Lattice(np.array((0, len(word_ids)), np.int64), *gather(word_ids, *shortlists))
+        return best_answers(lattice, self.chain, self.state_labels)
 
 
 @kernel

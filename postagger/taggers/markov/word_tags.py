@@ -5,8 +5,9 @@ import numpy as np
 from postagger.decoding import spelling
 from postagger.decoding.spelling import Spellings
 from postagger.kernels.arrays import Floats32, Ids, Indices
-from postagger.kernels.jit import REORDER_SUMS, kernel
-from postagger.taggers.markov.smoothing import Backoff, refine
+from postagger.kernels.jit import REORDER_SUMS, kernel, signed, unsigned
+from postagger.kernels.lanes import prefetch
+from postagger.taggers.markov.smoothing import Backoff, Refinements, refine
 from postagger.taggers.vocabulary import Vocabulary
 
 # Chosen on the dev files of six corpora in five languages.
@@ -16,7 +17,7 @@ _SUFFIXES, _PREFIXES = spelling.LONGEST_AFFIX, 4
 
 # A word's contexts: its kind and its suffixes within that; its shape and its prefixes within that;
 # itself in lower case, and as it is. Each is a column of spelling keys, within another or alone.
-_KIND, _SHAPE, _LOWERED, FORM = 0, 7, 12, 13
+_KIND, _SHAPE, _LOWERED, FORM, _LEVELS = 0, 7, 12, 13, 14
 _COLUMNS = np.array(
     [
         (spelling.KIND, -1),
@@ -54,7 +55,7 @@ class WordTags:
 
     def __len__(self) -> int:
         """The number of contexts."""
-        return len(self._backoff.passed_on)
+        return len(self._backoff.refinements.passed_on)
 
     def contexts(self, words: Spellings) -> Ids:
         """(words, levels) ids, ABSENT for a context never seen."""
@@ -63,7 +64,7 @@ class WordTags:
     def probabilities(self, contexts: Ids, weights: Floats32) -> Floats32:
         """(words, labels), all positive, with each row summing to its word's weight."""
         result = np.empty((len(contexts), len(self.prior)), np.float32)
-        _fill(contexts, weights, self.prior, *self._backoff.tables, result)
+        _fill(contexts, weights, self.prior, self._backoff.refinements, result)
         return result
 
 
@@ -80,28 +81,29 @@ def _context_keys(keys: Indices, columns: Indices) -> Indices:
 
 @kernel(fastmath=REORDER_SUMS)
 def _fill(
-    contexts: Ids,
-    weights: Floats32,
-    prior: Floats32,
-    starts: Indices,
-    outcomes: Ids,
-    shares: Floats32,
-    passed_on: Floats32,
-    result: Floats32,
+    contexts: Ids, weights: Floats32, prior: Floats32, refinements: Refinements, result: Floats32
 ) -> None:
-    tables = starts, outcomes, shares, passed_on
-    by_kind, by_opening = np.empty(len(prior), np.float32), np.empty(len(prior), np.float32)
+    labels, last_word = len(prior), len(contexts) - 1
+    own, guess = np.empty(_LEVELS, np.int32), np.empty(labels, np.float32)
+    by_kind, by_opening = np.empty(labels, np.float32), np.empty(labels, np.float32)
     for word in range(len(contexts)):
-        own, guess = contexts[word], result[word]
-        refine(prior, own[_KIND : _KIND + 1], *tables, by_kind)
-        refine(by_kind, own[_KIND + 1 : _SHAPE], *tables, guess)
-        refine(by_kind, own[_SHAPE:_LOWERED], *tables, by_opening)
+        for level in range(_LEVELS):
+            own[level] = contexts[word, level]
+            later = max(contexts[min(word + 2, last_word), level], 0)
+            prefetch(refinements.starts, later)
+            prefetch(refinements.passed_on, later)
+            pair = refinements.starts[unsigned(max(contexts[min(word + 1, last_word), level], 0))]
+            prefetch(refinements.outcomes, pair)
+            prefetch(refinements.shares, pair)
+        refine(prior, own, signed(_KIND), signed(_KIND + 1), refinements, by_kind)
+        refine(by_kind, own, signed(_KIND + 1), signed(_SHAPE), refinements, guess)
+        refine(by_kind, own, signed(_SHAPE), signed(_LOWERED), refinements, by_opening)
         total = np.float32(0)
-        for label in range(len(prior)):
+        for label in range(labels):
             by_opening[label] = guess[label] * np.sqrt(by_opening[label] / by_kind[label])
             total += by_opening[label]
-        for label in range(len(prior)):
+        for label in range(labels):
             by_opening[label] *= np.float32(1) / total
-        refine(by_opening, own[_LOWERED:], *tables, guess)
-        for label in range(len(prior)):
-            guess[label] = max(guess[label], _TINY) * weights[word]
+        refine(by_opening, own, signed(_LOWERED), signed(_LEVELS), refinements, guess)
+        for label in range(labels):
+            result[word, label] = max(guess[label], _TINY) * weights[word]
