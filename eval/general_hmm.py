@@ -1,6 +1,6 @@
 """General HMMs beside hmmlearn's faster, scaling mode, on one thread.
 
-    python eval/general_hmm.py [--share 0.1]
+    python eval/general_hmm.py [inference] [novel] [news] [--share 0.1]
 
 hmmlearn's time grows in step with its input, so at the larger sizes it is timed on the first part
 of the same input. The table says how much.
@@ -10,7 +10,7 @@ import argparse
 import logging
 from functools import partial
 
-from common import DATA, print_table, seconds
+from common import DATA, UNLABELLED, print_table, seconds
 
 # isort: split
 import numpy as np
@@ -18,6 +18,7 @@ from hmmlearn.hmm import CategoricalHMM
 
 from postagger import textmodel
 from postagger.hmm import HMM, Categorical, baum_welch
+from postagger.tokenize import tokenize
 
 SYMBOLS = 50
 QUESTIONS = {
@@ -102,34 +103,54 @@ def other_calls(share):
         yield name, f"{seconds(call, 2) / steps * 1e9:.0f}"
 
 
-def learning(share):
+def novel():
     book = (DATA / "text" / "frankenstein.txt").read_text("utf-8")
-    reader = textmodel.fit(book, states=1, iterations=1)
-    words, starts, *_ = reader.sentences(book)
-    sentences = np.split(words, starts[1:-1])[: round(share * (len(starts) - 1))]
-    tokens = sum(map(len, sentences))
-    for states, iterations, peer_share in (12, 5, 1), (75, 3, 0.5), (256, 1, 0.05):
-        model = random_model(states, len(reader.vocabulary))
+    words, starts, *_ = textmodel.fit(book, states=1, iterations=1).sentences(book)
+    return np.split(words, starts[1:-1])
+
+
+def news():
+    """3,000 sentences, with every word its own symbol."""
+    text = tokenize((UNLABELLED / "wikinews.txt").read_text("utf-8")[:600_000])
+    starts = text.sentence_starts[:3001]
+    words = np.unique(text.words.strings()[: starts[-1]], return_inverse=True)[1]
+    return np.split(words, starts[1:-1])
+
+
+def learning(sentences, share, sizes):
+    sentences = sentences[: round(share * len(sentences))]
+    tokens, symbols = sum(map(len, sentences)), int(np.concatenate(sentences).max()) + 1
+    for states, iterations, peer_share in sizes:
+        model = random_model(states, symbols)
         column, lengths = for_peer(sentences, peer_share)
-        theirs = seconds(partial(peer_of(model).fit, column, lengths)) / len(column) * tokens
+        theirs = min(seconds(partial(peer_of(model).fit, column, lengths)) for _ in range(2))
+        theirs *= tokens / len(column)
         for dtype in (np.float64, np.float32):
             baum_welch(model, sentences[:1], 1, dtype=dtype)
             fit = partial(baum_welch, model, sentences, iterations, 0, dtype=dtype)
-            ours = seconds(fit, 2) / iterations
+            ours = seconds(fit, 3) / iterations
             times = f"{ours * 1e3:,.0f}", f"{theirs * 1e3:,.0f}", f"{theirs / ours:.1f}x"
-            yield states, dtype.__name__, f"{tokens:,}", *times, f"{peer_share:.0%}"
+            yield states, dtype.__name__, f"{tokens:,}", f"{symbols:,}", *times, f"{peer_share:.0%}"
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*")
     parser.add_argument("--share", type=float, default=1, help="of the full sizes")
-    share = parser.parse_args().share
+    options = parser.parse_args()
+    parts, share = options.parts or ["inference", "novel", "news"], options.share
     logging.getLogger("hmmlearn").setLevel(logging.ERROR)
     peer = "hmmlearn", "Ratio", "Input timed for hmmlearn"
-    print_table(["", "States", "Sequences", "Steps", "ns a step", *peer], inference(share))
-    print_table(["One call on 20 steps", "µs", *peer[:2]], single_calls())
-    print_table(["10 states", "ns a step"], other_calls(share))
-    print_table(["States", "Type", "Tokens", "ms a Baum-Welch iteration", *peer], learning(share))
+    if "inference" in parts:
+        print_table(["", "States", "Sequences", "Steps", "ns a step", *peer], inference(share))
+        print_table(["One call on 20 steps", "µs", *peer[:2]], single_calls())
+        print_table(["10 states", "ns a step"], other_calls(share))
+    header = "Type", "Tokens", "Symbols", "ms a Baum-Welch iteration", *peer
+    if "novel" in parts:
+        sizes = (12, 5, 1), (75, 3, 0.5), (256, 1, 0.05)
+        print_table(["States, on a novel", *header], learning(novel(), share, sizes))
+    if "news" in parts:
+        print_table(["States, on news", *header], learning(news(), share, [(75, 5, 1)]))
 
 
 if __name__ == "__main__":

@@ -124,11 +124,11 @@ def fit(table: str, init: str | None, output: str, **given: Any) -> None:
     from postagger import series
     from postagger.basics.files import check_output
 
-    check_output(output, table, *filter(None, [init]))
+    output = check_output(output, table, init)
     start = series.SeriesModel.load(init) if init else None
     model = series.fit(table, init=start, progress=True, **given)
     model.save(output)
-    click.echo("\n".join(model.summary()))
+    click.echo("\n".join(model.summary()), err=output == "-")
 
 
 @command.command()
@@ -151,9 +151,7 @@ def decode(
     from postagger.basics.files import check_output
     from postagger.basics.plots import check_plot
 
-    check_output(output, model, table)
-    if plot:
-        check_plot(plot, model, table)
+    output, plot = check_output(output, model, table), plot and check_plot(plot, model, table)
     loaded = series.SeriesModel.load(model)
     rows = loaded.read(table, **given)
     if plot:
@@ -176,7 +174,7 @@ def forecast(model: str, table: str, output: str, steps: int, **given: Any) -> N
     from postagger import series
     from postagger.basics.files import check_output
 
-    check_output(output, model, table)
+    output = check_output(output, model, table)
     loaded = series.SeriesModel.load(model)
     subject = given["subject"] or loaded.roles["subject"] or ""
     series.write_table(loaded.forecast(table, steps, **given), output, [subject], _DIGITS)
@@ -224,8 +222,7 @@ def select(table: str, plot: str | None, **given: Any) -> None:
     from postagger import series
     from postagger.basics.plots import check_plot
 
-    if plot:
-        check_plot(plot, table)
+    plot = plot and check_plot(plot, table)
     selection = series.select(table, progress=True, **given)
     click.echo(selection)
     if plot:

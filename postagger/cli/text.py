@@ -62,12 +62,10 @@ def fit(book: str, output: str, plot: str | None, language: str | None, **given:
     from postagger.basics.plots import check_plot
     from postagger.textmodel import fit_file
 
-    check_output(output, book)
-    if plot:
-        check_plot(plot, book)
+    output, plot = check_output(output, book), plot and check_plot(plot, book)
     model = fit_file(book, language=language or "en", progress=True, **given)
     model.save(output)
-    click.echo("\n".join(model.training.summary()))
+    click.echo("\n".join(model.training.summary()), err=output == "-")
     if plot:
         model.training.plot(plot)
 
