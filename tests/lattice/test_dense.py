@@ -7,6 +7,7 @@ from scipy.special import logsumexp
 
 from postagger.lattice import dense
 from postagger.lattice.dense import Chain, Lattice, Scores, log_of
+from postagger.lattice.dense.products import tile_for, tiled_product
 
 
 def enumerated(start, transitions, end, scores, starts):
@@ -144,3 +145,13 @@ def test_arrays_that_do_not_fit_never_reach_a_kernel(change):
     sound |= {"scores": np.zeros((4, 2)), "sequence_starts": [0, 4]}
     with pytest.raises(ValueError, match=r"fit|NaN"):
         dense.forward_backward(**sound | change)
+
+
+@pytest.mark.parametrize(("rows", "inner", "width"), [(1, 1, 16), (7, 75, 76), (130, 9, 36)])
+def test_a_tiled_product_equals_numpys(rows, inner, width):
+    random = np.random.default_rng(0)
+    left, right = random.random((rows, inner)), random.random((inner, width))
+    for layout in (left, np.asfortranarray(left)):
+        out = np.full((rows + 1, width), -1.0)
+        tiled_product(layout, right, out[:rows], tile_for(np.float64))
+        assert_allclose(out, np.vstack([left @ right, np.full(width, -1)]))

@@ -13,7 +13,7 @@ from postagger.kernels.arrays import Array, Floats, Indices
 from postagger.lattice.dense import scaled
 from postagger.lattice.dense.lattice import Chain, Lattice, Scaled, Scores, floor_of, log_of
 from postagger.lattice.dense.logspace import LogPasses
-from postagger.lattice.dense.products import pack_for
+from postagger.lattice.dense.products import pack_for, tile_for
 
 
 class Expectations(NamedTuple):
@@ -116,6 +116,7 @@ class _ScaledPasses:
             firsts=lattice.sequence_starts[order],
             lengths=lattice.lengths[order],
             floor=floor,
+            tile=tile_for(dtype),
         )
         self._greatest_risk = float(np.finfo(dtype).eps / floor)
         self._pack, self._inverses = pack_for(lattice.states, dtype), np.empty(len(stored), dtype)

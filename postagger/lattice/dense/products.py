@@ -9,6 +9,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from llvmlite.binding import get_host_cpu_features
 from numpy.typing import DTypeLike
 
 from postagger.kernels.arrays import Array
@@ -16,6 +17,10 @@ from postagger.kernels.jit import kernel, unsigned
 from postagger.kernels.lanes import REGISTER_BYTES, Pack, load, store, width_of, zeros
 
 _MOST_REGISTERS = 4
+_TILE_BYTES = 128  # two registers of AVX-512
+# With AVX-512, small products by tiles are twice as fast as in a BLAS that keeps to AVX2. Wider
+# matrices need BLAS's blocking for the cache. numba keeps compiled code apart by processor.
+_WIDEST_TILED = 160 if get_host_cpu_features().get("avx512f") else 0
 
 
 @cache
@@ -30,6 +35,41 @@ def pack_for(states: int, dtype: DTypeLike) -> Pack:
 def width_for(states: int, dtype: DTypeLike) -> int:
     """The length of a padded row."""
     return states + -states % len(pack_for(states, np.dtype(dtype)))
+
+
+def tile_for(dtype: DTypeLike) -> Pack:
+    return (0,) * (_TILE_BYTES // np.dtype(dtype).itemsize)
+
+
+@kernel
+def matrix_product(left: Array, right: Array, out: Array, tile: Pack) -> None:
+    """out = left @ right"""
+    if len(tile) <= right.shape[1] <= _WIDEST_TILED:
+        tiled_product(left, right, out, tile)
+    else:
+        np.dot(left, right, out)
+
+
+@kernel
+def tiled_product(left: Array, right: Array, out: Array, tile: Pack) -> None:
+    """Four rows of a tile stay in registers. At the edges, tiles overlap and rows repeat."""
+    last = len(left) - 1
+    for strip in range(0, right.shape[1], len(tile)):
+        j = min(strip, right.shape[1] - len(tile))
+        for i in range(0, len(left), 4):
+            a, b = unsigned(i), unsigned(min(i + 1, last))
+            c, d = unsigned(min(i + 2, last)), unsigned(min(i + 3, last))
+            sum_a = sum_b = sum_c = sum_d = zeros(out.dtype, tile)
+            for k in range(unsigned(len(right))):
+                entries = load(right, (k, j), tile)
+                sum_a += entries * left[a, k]
+                sum_b += entries * left[b, k]
+                sum_c += entries * left[c, k]
+                sum_d += entries * left[d, k]
+            store(out, (a, j), sum_a)
+            store(out, (b, j), sum_b)
+            store(out, (c, j), sum_c)
+            store(out, (d, j), sum_d)
 
 
 @kernel(forceinline=True)

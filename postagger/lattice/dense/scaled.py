@@ -16,6 +16,7 @@ from postagger.kernels.lanes import (
     any_positive,
     load,
     load_clipped,
+    prefetch,
     store,
     store_clipped,
     total,
@@ -23,11 +24,11 @@ from postagger.kernels.lanes import (
     zero_unless,
     zeros,
 )
-from postagger.lattice.dense.products import vector_times_matrix
+from postagger.lattice.dense.products import matrix_product, vector_times_matrix
 
 _TRACKS = 128
 _PAIRS_AT_ONCE = 384  # moves whose counts are added by one matrix product
-_LEAST_TRACKS_FOR_BLAS = 4
+_LEAST_TRACKS_TOGETHER = 4
 
 
 class Weights(NamedTuple):
@@ -44,11 +45,14 @@ class Weights(NamedTuple):
     firsts: Indices  # (sequences,) into steps
     lengths: Indices  # (sequences,) positive and falling
     floor: float  # of the weights' type
+    tile: Pack  # for products of matrices
 
 
-@kernel
-def _blas_product(vectors: Array, first: int, count: int, matrices: Array, products: Array) -> None:
-    np.dot(vectors[first : first + count], matrices[0], products[:count])
+@kernel(forceinline=True)
+def _fetch_row(table: Array, row: int) -> None:
+    """Ask for a row that the next step will need, so that it arrives during the matrix product."""
+    for j in range(0, table.shape[1], 64 // table.itemsize):
+        prefetch(table, (row, j))
 
 
 @kernel
@@ -62,8 +66,10 @@ def forward(
     doubts: Array,  # (sequences,) all false: was some prediction or normaliser faint?
 ) -> Array:
     """Returns the last alpha in each track."""
-    start, moves, end, emissions, move_scales, emission_scales, rows, kinds = weights[:8]
-    firsts, lengths, floor = weights[8:]
+    start, moves, end, emissions = weights.start, weights.moves, weights.end, weights.emissions
+    rows, kinds, firsts, lengths = weights.rows, weights.kinds, weights.firsts, weights.lengths
+    move_scales, emission_scales = weights.move_scales, weights.emission_scales
+    floor, tile = weights.floor, weights.tile
     zero, one, storing = zeros(end.dtype, pack), end.dtype.type(1), len(filtered) > 0
     states, width, size = filtered.shape[1], width_of(end, pack), len(pack)
     alpha = np.empty((max(1, min(_TRACKS, len(lengths))), width), end.dtype)
@@ -74,21 +80,23 @@ def forward(
         for time in range(lengths[group]):
             while lengths[unsigned(group + tracks - 1)] <= time:
                 tracks -= 1
-            by_blas = tracks >= _LEAST_TRACKS_FOR_BLAS and width > size
-            if time and by_blas:
-                _blas_product(alpha, 0, tracks, moves, predicted)
+            together = tracks >= _LEAST_TRACKS_TOGETHER and width > size
+            if time and together:
+                matrix_product(alpha[:tracks], moves[0], predicted[:tracks], tile)
             for track in range(tracks):
                 sequence = unsigned(group + track)
                 step, is_last = unsigned(firsts[sequence] + time), time == lengths[sequence] - 1
                 row, kind = unsigned(rows[step]), kinds[step] if len(kinds) else 0
                 log_scale = emission_scales[row]
+                if together and not is_last:
+                    _fetch_row(emissions, rows[firsts[sequence] + time + 1])
                 if time == 0:
                     pending[track] = 1.0
                     for j in range(0, width, size):
                         store(predicted, (track, j), load(start, (0, j), pack))
                 else:
                     log_scale += move_scales[unsigned(kind)]
-                    if kind or not by_blas:
+                    if kind or not together:
                         vector_times_matrix(
                             alpha, track, moves, kind, predicted, track, states, time, pack, False
                         )
@@ -132,8 +140,8 @@ def forward(
 
 
 @kernel
-def _add_pairs(before: Array, after: Array, filled: int, product: Array, pairs: Floats) -> None:
-    np.dot(before[:filled].T, after[:filled], product)
+def _add_pairs(before: Array, after: Array, product: Array, pairs: Floats, tile: Pack) -> None:
+    matrix_product(before.T, after, product, tile)
     for i in range(pairs.shape[1]):
         for j in range(pairs.shape[2]):
             pairs[0, i, j] += product[i, j]
@@ -148,7 +156,9 @@ def backward(
     pairs: Floats,  # (kinds, states, states) zeros, or empty: counts, once times the moves
     risks: Floats,  # (sequences,) zeros: times the floor, a bound on the error
 ) -> None:
-    _, moves, end, emissions, _, _, rows, kinds, firsts, lengths, floor = weights
+    moves, end, emissions = weights.moves, weights.end, weights.emissions
+    rows, kinds, firsts, lengths = weights.rows, weights.kinds, weights.firsts, weights.lengths
+    floor, tile = weights.floor, weights.tile
     zero, one, filled = zeros(end.dtype, pack), end.dtype.type(1), 0
     states, width, size = posteriors.shape[1], width_of(end, pack), len(pack)
     reverse, product = _transposed(moves), np.empty((width, width), end.dtype)
@@ -172,6 +182,10 @@ def backward(
             for track in range(tracks):
                 step = unsigned(firsts[unsigned(group + track)] + time)
                 row, inverse, betas = rows[step], inverses[step], zero
+                if time and width > size:
+                    earlier = firsts[unsigned(group + track)] + time - 1
+                    _fetch_row(emissions, rows[earlier])
+                    _fetch_row(posteriors, earlier)
                 for j in range(0, width, size):
                     so_far = load_clipped(posteriors, (step, j), pack)
                     to_come = load(beta, (track, j), pack)
@@ -183,13 +197,13 @@ def backward(
             if time == 0:
                 break
 
-            by_blas = tracks >= _LEAST_TRACKS_FOR_BLAS and width > size
-            if by_blas:
-                _blas_product(after, filled, tracks, reverse, beta)
+            together = tracks >= _LEAST_TRACKS_TOGETHER and width > size
+            if together:
+                matrix_product(after[filled : filled + tracks], reverse[0], beta[:tracks], tile)
             for track in range(tracks):
                 step, slot = firsts[unsigned(group + track)] + time, filled + track
                 kind = kinds[unsigned(step)] if len(kinds) else 0
-                if kind or not by_blas:
+                if kind or not together:
                     vector_times_matrix(
                         after, slot, reverse, kind, beta, track, states, time, pack, False
                     )
@@ -202,10 +216,10 @@ def backward(
             if len(pairs):
                 filled += tracks
                 if filled + len(beta) > len(before):
-                    _add_pairs(before, after, filled, product, pairs)
+                    _add_pairs(before[:filled], after[:filled], product, pairs, tile)
                     filled = 0
     if filled:
-        _add_pairs(before, after, filled, product, pairs)
+        _add_pairs(before[:filled], after[:filled], product, pairs, tile)
 
 
 @kernel
