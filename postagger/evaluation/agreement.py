@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from postagger.basics.errors import InputError
+from postagger.basics.files import Readers
 from postagger.kernels.arrays import Indices
 from postagger.kernels.column import Column, combinations
 from postagger.taggers import Tagger
@@ -25,16 +26,19 @@ class Inventory(NamedTuple):
     tagset: str  # its own
     readings: dict[str, list[str]]  # for each tagset it can be put in: each of its labels there
     words: int  # of the corpus, or that the tagger was trained on
+    readers: Readers  # of its files
     counts: Indices = NO_ROWS  # (labels,) for a corpus
     text: Text | None = None  # a corpus, whose tags' ids are its labels
 
     @classmethod
     def of_tagger(cls, name: str, tagger: Tagger) -> "Inventory":
         readings = {tagset: tagger.label_tags(tagset) for tagset in tagger.tagsets}
-        return cls(name, tagger.tagset, readings, tagger.file.fields["words"])
+        return cls(name, tagger.tagset, readings, tagger.file.fields["words"], tagger.file.readers)
 
     @classmethod
-    def of_corpus(cls, name: str, text: Text, universal_by_penn: bool) -> "Inventory":
+    def of_corpus(
+        cls, name: str, text: Text, readers: Readers, universal_by_penn: bool
+    ) -> "Inventory":
         """If the text has XPOS beside its UPOS tags, it can be read in either."""
         columns = [text.columns[x] for x in ("tag", "xpos") if x in text.columns]
         labels, examples = combinations(columns)
@@ -52,7 +56,7 @@ class Inventory(NamedTuple):
             if universal_by_penn and (table := tagsets.mapping(xpos, "xpos", "universal")):
                 readings["universal"] = [table[tag] for tag in xpos]
         text = text.with_columns(tag=Column.named(tags, labels))
-        return cls(name, own, readings, int(counts.sum()), counts, text)
+        return cls(name, own, readings, int(counts.sum()), readers, counts, text)
 
     def examples(self, tagset: str | None = None) -> str:
         tags = self.readings.get(tagset or self.tagset) or self.readings[self.tagset]

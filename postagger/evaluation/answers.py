@@ -73,6 +73,9 @@ class TaggerAnswers(Answers):
     def __init__(self, tagger: Tagger, gold: Text, agreement: Agreement) -> None:
         self.tagger, self.tagger_sentences = tagger, len(gold)
         self._words, self._agreement = Text(gold.words, gold.sentence_starts), agreement
+        fields = tagger.file.fields
+        unnamed = f"{fields['words']:,} words that the model does not name"
+        self.trained_on = str(fields.get("source") or unnamed)
         self._wanted = [x for x in MORPHOLOGY if x in gold.columns and x in tagger.columns]
         bounds = row_runs(gold.sentence_starts, _WORDS_AT_ONCE)
         self._runs = [self._words.sentences(first, last) for first, last in bounds]

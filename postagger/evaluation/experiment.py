@@ -5,11 +5,8 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike
-from postagger.basics.progress import progress_bar
 from postagger.corpus import Corpus
 from postagger.evaluation import raw as raw_text
 from postagger.evaluation.agreement import Agreement, Inventory
@@ -18,21 +15,13 @@ from postagger.evaluation.inputs import CorpusOpener, GivenCorpus, check_same_wo
 from postagger.evaluation.morphology import MORPHOLOGY, analyses
 from postagger.evaluation.report import Report
 from postagger.evaluation.scores import Scores
-from postagger.evaluation.training import (
-    CURVE_SHARES,
-    Trainer,
-    share_repeated,
-    trials,
-    untagged_by_sentence,
-)
+from postagger.evaluation.training import Training
 from postagger.taggers import Tagger, as_tagger
 from postagger.taggers import train as train_tagger
 from postagger.taggers.kinds import KIND_OF_OPTION
 from postagger.text.text import Text
 
 GivenTagger = Tagger | PathLike
-
-_MUCH_OVERLAP = 0.1  # of words; short sentences such as "Thanks!" recur in any corpus
 
 
 def evaluate(
@@ -78,53 +67,38 @@ def evaluate(
         )
     _check_plan(kinds, train is not None, folds, learning_curve, raw, training)
     models = [Inventory.of_tagger(*named) for named in taggers.items()]
-    columns = [
-        x for x in MORPHOLOGY if kinds or others or any(x in t.columns for t in taggers.values())
-    ]
-    opened = CorpusOpener(
-        tagset, format, encoding, models, columns, ("line", "text") if raw else ()
-    )
+    offered = {column for model in taggers.values() for column in model.columns}
+    columns = [name for name in MORPHOLOGY if kinds or others or name in offered]
+    opened = CorpusOpener(tagset, format, encoding, models, columns, raw)
     gold = opened(corpus, "the test corpus")
     learnt = None if train is None else opened(train, "the training corpus")
+    dev = None if training.get("dev") is None else opened(training["dev"], "the dev corpus")
     predicted = {name: opened(source, name) for name, source in others.items()}
-    agreement = Agreement(gold, [*models, *filter(None, [learnt]), *predicted.values()], tagset)
-    test, training_text = agreement.gold, agreement.text_of(learnt) if learnt else None
-    trained_on = learnt.name if learnt else f"the other folds, in {folds}-fold cross-validation"
-    notes = agreement.notes + [x for party in models for x in agreement.lacking(party)]
+    parties = [*models, *filter(None, [learnt, dev]), *predicted.values()]
+    agreement = Agreement(gold, parties, tagset)
+    test, notes, warnings = agreement.gold, list(agreement.notes), []
+    notes += [note for party in (*models, *predicted.values()) for note in agreement.lacking(party)]
 
     # Whatever can be refused comes before the training, which can be long.
     written = raw_text.written(test) if raw else ""
     raw_scores, given = {}, {}
     for name, party in predicted.items():
         text = agreement.text_of(party)
-        notes += agreement.lacking(party)
         if raw:
             raw_scores[name] = raw_text.score(test, text, gold.name, party.name)
         else:
             check_same_words(text, test, party.name, gold.name)
             given[name] = Answers(text.columns["tag"], analyses(text))
-    answers: dict[str, Answers] = {}
-    for name, model in taggers.items():
-        answers[name] = TaggerAnswers(model.with_tagset(agreement.tagset), test, agreement)
-        answers[name].trained_on = _training_data(model)
-    is_trained = learnt or folds is not None
-    warnings = (
-        _overlap(share_repeated(test, training_text, folds or 1), learnt) if is_trained else []
-    )
-    if kinds:
-        if learnt:
-            learners = f"{' or '.join(kinds)}, trained on {learnt.name},"
-            notes += agreement.lacking(learnt._replace(name=learners))
-        notes += _left_out_of_training(training_text or test)
-        trainings = len(kinds) * (folds or 1) * (1 + learning_curve * len(CURVE_SHARES))
-        options = training | {"seed": seed, "progress": progress}
-        with progress_bar("Training", trainings, " taggers", shown=progress) as advance:
-            for kind in kinds:
-                trainer = Trainer(kind, options, agreement, advance)
-                answers[kind] = trainer.answers(
-                    trials(test, training_text, folds or 1), learning_curve
-                )
-                answers[kind].trained_on = trained_on
+    answers: dict[str, Answers] = {
+        name: TaggerAnswers(model.with_tagset(agreement.tagset), test, agreement)
+        for name, model in taggers.items()
+    }
+    if learnt or folds is not None:
+        options = {"seed": seed, "progress": progress, "dev": dev and agreement.text_of(dev)}
+        trainer = Training(agreement, learnt, folds or 0, training | options)
+        notes += trainer.notes(kinds)
+        warnings += trainer.warnings()
+        answers |= trainer.answers(kinds, learning_curve)
     split = {
         name: raw_text.score(test, _annotated(found.tagger, written, agreement), gold.name, name)
         for name, found in answers.items()
@@ -138,14 +112,10 @@ def evaluate(
         raw=split | raw_scores,
         training=learnt.name if learnt else None,
         folds=folds,
+        readers=gold.readers.union(*(party.readers for party in parties)),
         input_notes=notes,
         input_warnings=warnings,
     )
-
-
-def _training_data(tagger: Tagger) -> str:
-    fields = tagger.file.fields
-    return str(fields.get("source") or f"{fields['words']:,} words that the model does not name")
 
 
 def _named(given: Any, taken: set[str]) -> dict[str, Any]:
@@ -201,18 +171,3 @@ def _check_plan(
 def _annotated(tagger: Tagger, written: str, agreement: Agreement) -> Text:
     text = tagger.annotate(written)
     return text.with_columns(tag=agreement.numbered(text.columns["tag"]))
-
-
-def _left_out_of_training(text: Text) -> list[str]:
-    sentences = np.count_nonzero(untagged_by_sentence(text))
-    note = f"Sentences left out of training because a word has no tag: {sentences:,}."
-    return [note] if sentences else []
-
-
-def _overlap(share: float, learnt: Inventory | None) -> list[str]:
-    warning = (
-        f"{share:.0%} of the test corpus's words are in sentences that also stand in "
-        f"{learnt.name if learnt else 'another fold'}, so taggers trained on that score higher "
-        "than they would on new text."
-    )
-    return [warning] if share >= _MUCH_OVERLAP else []

@@ -89,7 +89,7 @@ def _axes(
     heading = _wrapped(title, whole_width - 0.3)
     whole_height = below + height + above + _LINE * (len(heading) + len(lines)) + 0.1
     figure = Figure((whole_width, whole_height))
-    inches = {"transform": figure.dpi_scale_trans}
+    inches: dict[str, Any] = {"transform": figure.dpi_scale_trans}
     levels = iter(np.arange(whole_height - 0.12, 0, -_LINE))
     for line, level in zip(heading, levels, strict=False):
         figure.text(0.08, level, line, va="center", weight="bold", **inches)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from postagger.basics.errors import InputError
+from postagger.basics.files import Readers
 from postagger.evaluation import statistics
 from postagger.evaluation.agreement import NO_TAG
 from postagger.evaluation.raw import RawScores
@@ -61,6 +62,7 @@ class Findings:
     raw: dict[str, RawScores]  # from its text
     training: str | None
     folds: int | None
+    readers: Readers  # of all that was scored, whose words a saved report quotes
     input_notes: list[str]
     input_warnings: list[str]
 

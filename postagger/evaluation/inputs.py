@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from postagger.basics.errors import InputError
-from postagger.basics.files import PathLike
+from postagger.basics.files import PathLike, readers_of
 from postagger.corpus import Corpus, Sentences, read_corpus, tagged_batches
 from postagger.evaluation.agreement import Inventory
 from postagger.text.joining import concatenate
@@ -25,24 +25,26 @@ class CorpusOpener:
     encoding: str
     models: Sequence[Inventory]
     columns: Collection[str]  # to hold, besides the tags
-    sentence_fields: Collection[str]
+    raw: bool  # whether to hold what the text is written from, and a tokenizer learnt from
 
     def __call__(self, given: GivenCorpus, role: str) -> Inventory:
         """`role` reads like "the test corpus", and names sentences that came from no file."""
         # The 12 tags come out a few percent apart by way of UPOS and Penn, so go the models' way.
         has_only_upos = any("upos" in x.readings and "xpos" not in x.readings for x in self.models)
         source: Any = given
-        columns = ["tag", *self.columns]
+        columns = ["tag", *self.columns] + ["space_after"] * self.raw
         first = source[0] if isinstance(source, list | tuple) and source else source
         if isinstance(first, str | os.PathLike):
             tagset = None if self.tagset == "universal" and has_only_upos else self.tagset
             source = read_corpus(source, tagset, format=self.format, encoding=self.encoding)
             columns += ["xpos"] * (not self.tagset)  # the others may have only that in common
-        name = source.name if isinstance(source, Corpus) else role
-        text = concatenate(tagged_batches(source), columns, self.sentence_fields)
+        name, files = (source.name, source.files) if isinstance(source, Corpus) else (role, [])
+        text = concatenate(tagged_batches(source), columns, ["line", "text"] * self.raw)
         if not text.word_count:
             raise InputError(f"There is no word in {name}: it is empty. Give tagged sentences.")
-        return Inventory.of_corpus(name, text, bool(self.models) and not has_only_upos)
+        return Inventory.of_corpus(
+            name, text, readers_of(files), bool(self.models) and not has_only_upos
+        )
 
 
 def check_same_words(predicted: Text, gold: Text, name: str, gold_name: str) -> None:

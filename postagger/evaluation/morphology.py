@@ -97,15 +97,15 @@ class MorphologyScores:
 
     @cached_property
     def _scored(self) -> Array:
-        return np.logical_or(self.text.columns["tag"].ids != NO_TAG, ~self._blank)
+        scored: Array = (self.text.columns["tag"].ids != NO_TAG) | ~self._blank
+        return scored
 
     @cached_property
     def _wrong(self) -> Array:
         values = Numbering()
         due, given = (values.add(x.values).take(x.ids) for x in (self.gold, self.predicted))
-        return np.logical_and(
-            due != given, ~self._blank if self.column == "lemma" else self._scored
-        )
+        wrong: Array = (due != given) & (~self._blank if self.column == "lemma" else self._scored)
+        return wrong
 
 
 def _without(features: str, others: str) -> str:

@@ -70,7 +70,7 @@ class Report(Findings):
 
     def save_html(self, path: PathLike) -> None:
         page = self.to_html()
-        with atomic_write(path) as file:
+        with atomic_write(path, self.readers) as file:
             file.write(page.encode())
 
     def __repr__(self) -> str:

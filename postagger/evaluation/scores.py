@@ -183,7 +183,8 @@ class Scores:
 
     @cached_property
     def _wrong(self) -> Array:
-        return np.logical_and(self._tagged, self.gold.columns["tag"].ids != self.answers.tags.ids)
+        wrong: Array = self._tagged & (self.gold.columns["tag"].ids != self.answers.tags.ids)
+        return wrong
 
     @cached_property
     def _tagged_by_sentence(self) -> Indices:

@@ -154,8 +154,11 @@ def _confidence(report: Findings) -> ReportTable:
         "Calibration, and accuracy on the surest words (%)",
         ["Tagger", "Calibration error", *(f"Surest {share:.0%}" for share in _SHOWN_COVERAGES)],
         [
-            [s.name, percent(s.calibration.error)]
-            + [percent(s.coverage[point].accuracy) for point in points]
+            [
+                s.name,
+                percent(s.calibration.error),
+                *(percent(s.coverage[x].accuracy) for x in points),
+            ]
             for s in report.scores
             if s.calibration
         ],

@@ -1,6 +1,8 @@
 """Which words and sentences of several texts are the same, typography aside."""
 
-from postagger.kernels.arrays import Ids
+import numpy as np
+
+from postagger.kernels.arrays import Array, Ids
 from postagger.kernels.column import Column
 from postagger.kernels.numbering import Numbering
 from postagger.kernels.spans import Spans
@@ -24,3 +26,9 @@ def sentence_ids(*texts: Text) -> list[Ids]:
         sentences.add(Spans.of_numbers(ids, text.sentence_starts))
         for text, ids in zip(texts, word_ids(*texts), strict=True)
     ]
+
+
+def are_repeated(text: Text, other: Text) -> Array:
+    """Whether each sentence of the text is also in the other."""
+    ours, theirs = sentence_ids(text, other)
+    return np.isin(ours, theirs)

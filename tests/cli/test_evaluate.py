@@ -59,6 +59,12 @@ def test_standard_input(gold):
     assert json.loads(done.stdout)["taggers"][0]["word_accuracy"] == 1
 
 
+def test_a_pipe_is_read_in_the_column_that_the_model_has(gold, tmp_path):
+    postagger.train(postagger.read_corpus(gold, "xpos"), "simple").save("penn.model")
+    done = run("- -m penn.model --json", input=(tmp_path / gold).read_bytes())
+    assert json.loads(done.stdout)["tagset"] == "xpos"
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -126,3 +128,13 @@ def test_swapped_arguments(hmm, corpus):
         postagger.evaluate(corpus, hmm)
     with pytest.raises(TypeError, match="not a builtin_function"):
         postagger.evaluate(len, corpus)
+
+
+def test_a_dev_corpus_is_kept_apart(corpus, caplog):
+    train, test = corpus[:20], corpus[20:30]
+    crf = {"train": train, "kinds": ["crf"], "epochs": 1}
+    report = postagger.evaluate(None, test, dev=iter(corpus[15:30]), **crf)
+    assert "5 of its 15 sentences" in caplog.text
+    assert re.match("100% of the test corpus.* the dev corpus", report.warnings[0])
+    with pytest.raises(InputError, match="Every sentence of the dev corpus"):
+        postagger.evaluate(None, test, dev=train[:5], **crf)

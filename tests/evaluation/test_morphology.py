@@ -83,3 +83,25 @@ def test_a_corpus_without_lemmas_has_no_score_for_them(tmp_path):
         postagger.evaluate(None, x, predictions=y) for x, y in [(gold, given), (given, gold)]
     ):
         assert "Lemmas" not in report.to_text()
+
+
+def test_a_model_is_scored_on_its_own_answers(tmp_path):
+    tagger = postagger.train(postagger.read_corpus(verbs(tmp_path / "train.conllu", VERBS)), "hmm")
+    gold = conllu(
+        tmp_path / "gold.conllu",
+        "we/we/PRON/Number=Plur kicked/kick/VERB/Tense=Past",
+        "we/we/PRON/Number=Sing sped/speed/VERB/Tense=Past",
+    )
+    scores = postagger.evaluate(tagger, gold).scores[0]
+    assert (scores.lemmas.accuracy, scores.lemmas.unknown_accuracy) == (0.75, 0.5)
+    assert [error[:3] for error in scores.features.errors()] == [("Number=Sing", "Number=Plur", 1)]
+
+
+def test_folds_pool_their_lemmas(tmp_path):
+    gold = verbs(tmp_path / "gold.conllu", VERBS)
+    gold.write_text(gold.read_text().replace("\tlook\t", "\tsee\t"))
+    lemmas = postagger.evaluate(None, gold, kinds=["hmm"], folds=4)["hmm"].lemmas
+    assert lemmas.accuracy == 15 / 16
+    assert [(x.gold, x.predicted, x.examples[0].sentence) for x in lemmas.errors()] == [
+        ("see", "look", 8)
+    ]

@@ -161,3 +161,11 @@ def test_a_notebook_shows_the_page_even_of_one_right_word(hmm):
     assert (
         html.unescape(re.search('srcdoc="(.*)"', report._repr_html_(), re.S)[1]) == report.to_html()
     )
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs file modes")
+def test_a_page_is_as_private_as_its_corpus(hmm, tmp_path):
+    (gold := tmp_path / "gold.slash").write_text("the/DET secret/VERB\n")
+    gold.chmod(0o600)
+    postagger.evaluate(hmm, gold).save_html(tmp_path / "page.html")
+    assert (tmp_path / "page.html").stat().st_mode & 0o777 == 0o600
