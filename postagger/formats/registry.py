@@ -4,8 +4,9 @@ from collections.abc import Iterable
 
 from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike
-from postagger.formats import columns, conllu, jsonl, pairs, prose, slash
+from postagger.formats import columns, conllu, jsonl, pairs, prose, slash, vertical
 from postagger.formats.format import Evidence, Format
+from postagger.formats.markup import html, markdown, subtitles, xml
 from postagger.formats.paths import suffix_of
 from postagger.formats.source import Source
 from postagger.formats.tables import excel, json_rows, parquet, separated
@@ -17,6 +18,12 @@ FORMATS = {
     for format in (
         parquet.PARQUET,
         excel.EXCEL,
+        vertical.VERTICAL,
+        markdown.MARKDOWN,
+        html.HTML,
+        xml.XML,
+        subtitles.SRT,
+        subtitles.WEBVTT,
         conllu.CONLLU,
         conllu.CONLLU_PLUS,
         jsonl.JSONL,

@@ -1,0 +1,122 @@
+"""From the events of lxml's parsers to visible text, with no tree, so that any size streams."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from postagger.basics.errors import InputError
+from postagger.formats import pieces
+from postagger.formats.format import Parse
+from postagger.formats.markup.visible import BLOCK, Element, VisibleText
+
+DEEPEST = 2_000  # elements, one inside another
+
+Event = str | Element  # an element comes twice: where it starts, and where it ends
+
+
+class Walker:
+    """A parser's target. A subclass says which elements are seen, and how they are laid out."""
+
+    def __init__(self, file: str) -> None:
+        self.file = file
+        self.visible = VisibleText()
+        self.events: list[Event] = []
+        self.current = Element("", {})
+        self._texts: list[str] = []
+        self.data = self._texts.append  # the parser gives a run of text in several parts
+        self._depth = self._hidden_depth = 0
+
+    def is_hidden(self, element: Element) -> bool:
+        raise NotImplementedError
+
+    def lay_out(self, element: Element) -> None:
+        """At an element's start, and again at its end."""
+        raise NotImplementedError
+
+    def enter(self, element: Element) -> None:
+        self.events.append(element)
+
+    def leave(self, element: Element) -> None:
+        self.events.append(element)
+
+    def add_text(self, text: str) -> None:
+        self.events.append(text)
+
+    def check(self, parser: Any) -> None:
+        """Refuse what the parser passed over."""
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        if self._texts:
+            self._end_text()
+        self._depth += 1
+        if self._depth > DEEPEST:
+            raise InputError(
+                f"{self.file}: <{tag[-40:]}> is inside over {DEEPEST:,} other elements, which is "
+                "the limit. Close those that are left open."
+            )
+        if not self._hidden_depth:
+            element = Element(tag.rpartition("}")[2], attributes, self.current)
+            if self.is_hidden(element):
+                self._hidden_depth = self._depth
+            else:
+                self.current = element
+                self.enter(element)
+
+    def end(self, tag: str) -> None:
+        if self._texts:
+            self._end_text()
+        if not self._hidden_depth:
+            element, self.current = self.current, self.current.parent or self.current
+            self.leave(element)
+        elif self._hidden_depth == self._depth:
+            self._hidden_depth = 0
+        self._depth -= 1
+
+    def close(self) -> None:
+        if self._texts:
+            self._end_text()
+
+    def read(self, parser: Any, parts: Iterable[bytes]) -> Iterator[Parse]:
+        """Events are laid out one part late, since an element's role may depend on what follows."""
+        waiting: list[Event] = []
+        uncut, is_empty = 0, True
+        for part in filter(None, parts):
+            parser.feed(part)
+            self.check(parser)
+            is_empty = False
+            if self._hidden_depth:
+                self._texts.clear()
+            events = iter(waiting)
+            if uncut >= pieces.READ_SIZE and self._lay_out(events, until_block=True):
+                yield self.visible.cut(is_last=False)
+                uncut = 0
+            self._lay_out(events)
+            uncut += 0 if self._hidden_depth and not self.events else len(part)
+            if uncut > pieces.LONGEST_PIECE:
+                raise InputError(
+                    f"{self.file}: one block runs on for over {pieces.LONGEST_PIECE >> 20} MB, "
+                    "which is the limit. Break it into paragraphs."
+                )
+            waiting, self.events = self.events, []
+        if not is_empty:
+            parser.close()
+            self.check(parser)
+        self._lay_out(waiting + self.events)
+        yield self.visible.cut(is_last=True)
+
+    def _end_text(self) -> None:
+        text = "".join(self._texts)
+        self._texts.clear()
+        if text and not self._hidden_depth:
+            self.current.has_text |= not text.isspace()
+            self.add_text(text)
+
+    def _lay_out(self, events: Iterable[Event], until_block: bool = False) -> bool:
+        """True if it stopped at the end of a block."""
+        for event in events:
+            if isinstance(event, str):
+                self.visible.write(event)
+            else:
+                self.lay_out(event)
+                if until_block and self.visible.gap is BLOCK:
+                    return True
+        return False
