@@ -17,6 +17,7 @@ from postagger.basics.terminal import Terminal
 # Each is a module with a `command`, imported only when it is called.
 _COMMANDS = {
     "tag": "Tag text files, folders or standard input.",
+    "search": "Find and count words by their grammar.",
     "train": "Train a tagger on a tagged corpus.",
     "evaluate": "Score taggers on a test corpus.",
     "info": "Describe a model.",

@@ -41,7 +41,7 @@ class Pipeline:
     keep: tuple[str, ...] = ()
     columns: tuple[str, ...] | None = None  # as the user named them
     computed: tuple[str, ...] = ()  # besides the tag; `for_output` settles them
-    keeps_tags: bool = False  # a corpus gets only the columns that it lacks
+    keeps_tags: bool = False  # a corpus gets the `computed` that it lacks; other text, `columns`
     has_one_input: bool = False  # so `text` and `keep` cannot be meant for another
 
     @classmethod
@@ -64,10 +64,10 @@ class Pipeline:
         output_format(target_format, "")
         named = None
         if columns is not None:
-            listed = [name.lower() for name in _listed(columns)]
+            listed = [name.lower() for name in listed_names(columns)]
             confidence = confidence or "confidence" in listed
             named = tagger.check_columns(x for x in listed if x not in ("word", "confidence"))
-        kept = _listed(keep)
+        kept = listed_names(keep)
         return cls(
             tagger, source_format, target_format, confidence, encoding, text, kept, named or None
         )
@@ -123,7 +123,7 @@ class Pipeline:
             return own.with_columns(**{name: found[name] for name in lacking})
         elif self.columns is None and ("lemma" in text.columns or "feats" in text.columns):
             return self._around_analyses(text)
-        return self._annotated(text, self.computed)
+        return self._annotated(text, (self.keeps_tags and self.columns) or self.computed)
 
     def _annotated(self, text: Text, columns: Iterable[str]) -> Text:
         return self.tagger.annotate(text, columns=columns, confidence=self.confidence)
@@ -160,7 +160,7 @@ class Pipeline:
         return text.replace(documents=documents._replace(fields=fields))
 
 
-def _listed(names: Names) -> tuple[str, ...]:
+def listed_names(names: Names) -> tuple[str, ...]:
     given = names.split(",") if isinstance(names, str) else names
     return tuple(dict.fromkeys(filter(None, map(str.strip, given))))
 

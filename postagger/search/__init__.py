@@ -1,1 +1,5 @@
-"""Patterns over a tagged text, their matches and their counts."""
+"""Searching files by pattern: concordances, counts and plots."""
+
+from postagger.search.files import search_files
+
+__all__ = ["search_files"]

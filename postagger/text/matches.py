@@ -1,6 +1,6 @@
 """What a search found: as tokens, as counts, and as a table with the words around each match."""
 
-from collections import Counter
+from collections import ChainMap, Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import repeat
@@ -66,9 +66,9 @@ class Matches(Sequence[Match]):
 
     def __init__(self, text: Searchable, pattern: "Pattern") -> None:
         self._text = text
-        columns = dict(text.columns)
+        columns: Any = text.columns  # a reader may have deferred them, so they are not copied
         if "word" in pattern.attributes:
-            columns["word"] = Column.of(text.words)
+            columns = ChainMap({"word": Column.of(text.words)}, columns)
         # (matches,) each, into the text's words
         self.starts, self.ends = pattern.find(columns, text.sentence_starts, tagsets.UPOS)
 
@@ -108,6 +108,10 @@ class Matches(Sequence[Match]):
             _runs(spaced, self.starts, self.ends),
             _runs(spaced, self.ends, np.minimum(lasts, sentence_starts[next_sentences])),
         )
+
+    def places(self) -> tuple[Indices, Indices]:
+        """Each match's document, and its start in that."""
+        return self._token_table["document"][self.starts], self._token_table["start"][self.starts]
 
     def table(self, context: int = CONTEXT) -> NamedColumns:
         own = np.arange(len(self), dtype=np.int32)

@@ -5,7 +5,12 @@ import unicodedata
 import numpy as np
 
 from postagger.kernels.arrays import Bytes, Indices, starts_of
-from postagger.kernels.spans import from_utf8, to_utf8
+from postagger.kernels.spans import Spans, from_utf8, to_utf8
+
+
+def widths(strings: Spans) -> Indices:
+    bounds = widths_before(strings.data, np.stack([strings.starts, strings.ends]))
+    return np.diff(bounds, axis=0)[0]
 
 
 def widths_before(data: Bytes, places: Indices) -> Indices:
