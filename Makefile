@@ -56,8 +56,8 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet --editable '.[$*]'
 	touch $@ .venv/.has-base
 
-NLTK_PARTS := $(addprefix corpora/,brown treebank masc_tagged gutenberg pros_cons \
-	product_reviews_1 product_reviews_2) taggers/averaged_perceptron_tagger \
+NLTK_PARTS := $(addprefix corpora/,brown treebank masc_tagged gutenberg) \
+	taggers/averaged_perceptron_tagger \
 	taggers/universal_tagset tokenizers/punkt
 
 peers: build/peers/.ready

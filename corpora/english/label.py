@@ -7,13 +7,14 @@ import click
 import ctranslate2
 import numpy as np
 import torch
-from teacher import Words, batches_by_length, first_subwords
+from teacher import Words, batches_by_length, first_subwords, output_columns
 from transformers import AutoModel, AutoModelForTokenClassification, AutoTokenizer
 
 from postagger.basics.files import atomic_write
 from postagger.kernels.arrays import starts_of, take_rows
 
-SHARD_SENTENCES, TOP_LABELS = 2000, 4
+SHARD_SENTENCES = 2000
+KEPT = {"tag": 4, "feats": 3, "lemma": 1}  # how many of each output's likeliest classes
 
 
 class Teacher:
@@ -25,7 +26,7 @@ class Teacher:
 
     def __init__(self, folder: str) -> None:
         model = AutoModelForTokenClassification.from_pretrained(folder)
-        self.tags = [model.config.id2label[label] for label in range(model.config.num_labels)]
+        self.classes = [model.config.id2label[label] for label in range(model.config.num_labels)]
         self._classifier = model.classifier.requires_grad_(False)
         self._subwords = AutoTokenizer.from_pretrained(folder)
         with tempfile.TemporaryDirectory() as scratch:
@@ -37,10 +38,42 @@ class Teacher:
             # A process for each core is faster than threads.
             self._encoder = ctranslate2.Encoder(converted, compute_type="int8", intra_threads=1)
 
-    def probabilities(self, sentences: list[Words]) -> torch.Tensor:
+    def logits(self, sentences: list[Words]) -> torch.Tensor:
         encoded = self._subwords(sentences, is_split_into_words=True)
         states = np.asarray(self._encoder.forward_batch(encoded.input_ids).last_hidden_state)
-        return self._classifier(torch.tensor(states[first_subwords(encoded, sentences)])).softmax(1)
+        return self._classifier(torch.tensor(states[first_subwords(encoded, sentences)]))
+
+    def label(self, sentences: list[Words]) -> dict[str, np.ndarray]:
+        """For each output: its classes' names, and each word's likeliest with their shares."""
+        starts = starts_of(list(map(len, sentences)))
+        logits = torch.empty(starts[-1], len(self.classes))
+        for batch in batches_by_length(sentences, 500):
+            words, _ = take_rows(starts, np.array(batch))
+            logits[words] = self.logits([sentences[number] for number in batch])
+        arrays = {}
+        for output, columns in output_columns(self.classes).items():
+            top = logits[:, columns].softmax(1).topk(KEPT[output])
+            names = [name.partition(":")[2] for name in self.classes[columns]]
+            arrays[f"{output}_names"] = np.array(names)
+            arrays[f"{output}_ids"] = top.indices.numpy().astype(np.int16)
+            arrays[f"{output}_shares"] = top.values.numpy().astype(np.float16)
+        return arrays
+
+
+def label_shard(teacher: Teacher, rows: list[list[str]]) -> dict[str, np.ndarray]:
+    """A command is read after "Please", without which the teacher often takes it for a noun."""
+    sentences, own_words = [], []
+    for _, kind, line in rows:
+        words = line.split(" ")
+        polite = kind == "command"
+        sentences.append(["Please", words[0].lower(), *words[1:]] if polite else words)
+        own_words += [False] * polite + [True] * len(words)
+    arrays = {
+        name: array if name.endswith("names") else array[own_words]
+        for name, array in teacher.label(sentences).items()
+    }
+    text = "\n".join(line for _, _, line in rows)
+    return arrays | {"text": np.frombuffer(text.encode(), np.uint8)}
 
 
 @click.command(help=__doc__)
@@ -53,7 +86,7 @@ def main(
     teacher: str, queue: Path, output: Path, shards: int | None, part: tuple[int, int]
 ) -> None:
     torch.set_num_threads(1)
-    lines = [line.split("\t")[1] for line in queue.read_text("utf-8").rstrip("\n").split("\n")]
+    lines = [line.split("\t") for line in queue.read_text("utf-8").rstrip("\n").split("\n")]
     model = Teacher(teacher)
     output.mkdir(parents=True, exist_ok=True)
 
@@ -61,19 +94,10 @@ def main(
         path = output / f"{first // SHARD_SENTENCES:04}.npz"
         if path.exists():
             continue
-        shard = lines[first : first + SHARD_SENTENCES]
-        sentences = [line.split(" ") for line in shard]
-        starts = starts_of(list(map(len, sentences)))
-        labels = np.empty((starts[-1], TOP_LABELS), np.uint8)
-        shares = np.empty((starts[-1], TOP_LABELS), np.float16)
-        for batch in batches_by_length(sentences, 400):
-            top = model.probabilities([sentences[number] for number in batch]).topk(TOP_LABELS)
-            words, _ = take_rows(starts, np.array(batch))
-            labels[words], shares[words] = top.indices, top.values
+        arrays = label_shard(model, lines[first : first + SHARD_SENTENCES])
         with atomic_write(path) as file:
-            text = np.frombuffer("\n".join(shard).encode(), np.uint8)
-            np.savez(file, text=text, labels=labels, shares=shares, tags=model.tags)
-        print(f"{path}: {starts[-1]:,} words", flush=True)
+            np.savez(file, **arrays)
+        print(f"{path}: {len(arrays['tag_ids']):,} words", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,29 +1,33 @@
-"""Train the `english` model on the teacher's labels and the treebank's, with our own trainer."""
+"""Train the `english` model on the treebank, the teacher's labels and the grammar's sentences."""
 
 import logging
+import random
 from dataclasses import replace
 from pathlib import Path
 
 import click
 import numpy as np
-from variations import Variations
+from grammar import Grammar
+from labelled import Labelled, WordList
+from variations import Variations, dictionary_of
+from words import Usage
 
 import postagger
 from postagger.basics.modelfile import ModelFile
 from postagger.decoding.spelling import Spellings
-from postagger.kernels.arrays import starts_of
-from postagger.kernels.numbering import Numbering
 from postagger.kernels.spans import SEPARATOR
 from postagger.network.hidden import Shape
 from postagger.network.trainer import Examples, Settings, fit
-from postagger.taggers import Counts
+from postagger.taggers.coded import CodedCorpus
 from postagger.taggers.crf.training import best_epoch
-from postagger.text.text import Text
+from postagger.taggers.morphology.analyser import PART
+from postagger.taggers.morphology.learning import Syllabus
 
 SETTINGS = Settings(
-    epochs=8,
-    shape=Shape(units=192, reach=2),
-    most_features=160_000,
+    epochs=12,
+    shape=Shape(units=256, reach=2),
+    dimensions=64,
+    most_features=165_000,
     batch_words=1024,
     rate=0.003,
     fading=1.5,
@@ -33,54 +37,72 @@ SETTINGS = Settings(
     unit_dropout=0.0,
 )
 GOLD_REPEATS = 3  # in each epoch
+MADE_SHARE = 0.2  # the grammar's words in each epoch, over the teacher's
+MADE_EPOCHS = 4  # so many epochs' worth are made, and each epoch draws from them
+SURE_SHARE, LONGEST_CUT = 0.6, 35  # of the sentences that the grammar cuts phrases from
+FEWEST_FOR_A_LEMMA = 2
 
 
-def joined(parts: list[Examples]) -> Examples:
-    ids, starts, labels, shares, _ = zip(*parts, strict=True)
-    lengths = np.concatenate([np.diff(some) for some in starts])
-    return Examples(np.concatenate(ids), starts_of(lengths), np.vstack(labels), np.vstack(shares))
-
-
-def teacher_examples(shard: Path, words: Numbering, tags: list[str]) -> Examples:
-    with np.load(shard) as saved:
-        if saved["tags"].tolist() != tags:
-            raise click.ClickException(f"{shard} was labelled with other tags")
-        batch = Text.of(line.split(" ") for line in saved["text"].tobytes().decode().split("\n"))
-        labels, shares = saved["labels"].astype(np.int32), saved["shares"].astype(np.float32)
-    shares /= shares.sum(axis=1, keepdims=True)
-    return Examples(words.add(batch.words), batch.sentence_starts, labels, shares)
+def syllabus_of(gold: CodedCorpus, known: WordList, counts: np.ndarray, usage: Usage) -> Syllabus:
+    """The treebank's lemmas and the lexicon's. Base forms in the teacher's text help to guess."""
+    own = gold.dictionary()[0]
+    analysed = set(zip(own.words.strings(), own.labels.tolist(), strict=True))
+    extra = [x for x in usage.lexicon() if (x.text, known.label_of[x.label]) not in analysed]
+    dictionary = own + dictionary_of(extra, known.label_of)[0]
+    in_treebank = set(dictionary.lemmas.names())
+    others = [
+        word
+        for word, count in zip(known.words, counts, strict=True)
+        if count >= FEWEST_FOR_A_LEMMA
+        and word.upos in ("NOUN", "VERB", "ADJ")
+        and word.text.isalpha()
+        and word.text.islower()
+        and (word.upos == "VERB" or word.text not in in_treebank)
+    ]
+    more_lemmas = Syllabus(dictionary).uninflected(dictionary_of(others, known.label_of)[0])
+    return Syllabus(dictionary, more_lemmas)
 
 
 def distil(
-    gold: Counts, dev: Counts, shards: list[Path], settings: Settings, source: str, credit: str
-) -> postagger.Tagger:
-    words = Numbering()
-    taught = joined([teacher_examples(shard, words, gold.tags) for shard in shards])
-    few = taught.labels.shape[1]
-    treebank = Examples(
-        words.add(gold.batch().words),
-        gold.sentence_starts,
-        np.repeat(gold.tag_ids[:, None], few, axis=1),
-        np.full((len(gold.tag_ids), few), 1 / few, np.float32),
-    )
-    examples = joined([taught, *[treebank] * GOLD_REPEATS])
-    vary = Variations(words.spans().strings(), gold.tags, [taught, treebank])
-    spellings = Spellings.of(SEPARATOR.join(vary.words))
+    gold: CodedCorpus, dev: CodedCorpus, shards: list[Path], settings: Settings, credits: dict
+) -> ModelFile:
+    random.seed(0)
+    known = WordList(gold.tags)
+    taught = Labelled.joined(list(map(known.shard, shards)))
+    taught_words = known.words
+    treebank = known.treebank(gold)
+    counts = np.bincount(np.append(taught.entries, treebank.entries))
+    usage = Usage(dict(zip(known.words, counts.tolist(), strict=True)))
+    syllabus = syllabus_of(gold, known, counts, usage)
+    taught = known.replaced(taught, usage.corrected(taught_words))
+
+    sure = known.sure_sentences(Labelled.joined([taught, treebank]), SURE_SHARE, LONGEST_CUT)
+    made_words = round(MADE_EPOCHS * MADE_SHARE * len(taught.entries))
+    made = known.certain(Grammar(sure, usage).sentences(made_words))
+    vary, made_sentences = Variations(known, syllabus), len(made.sentence_starts) - 1
+
+    def draw_epoch(rng: np.random.Generator) -> Examples:
+        some = made.take(rng.choice(made_sentences, made_sentences // MADE_EPOCHS, replace=False))
+        return vary(Labelled.joined([taught, some, *[treebank] * GOLD_REPEATS]), rng)
+
+    spellings = Spellings.of(SEPARATOR.join(vary.spellings))
     snapshots = fit(
-        spellings, lambda rng: vary(examples, rng), len(gold.tags), settings, progress=True
+        spellings, draw_epoch, len(gold.tags), settings, choices=syllabus.choices(), progress=True
     )
+    texts = (treebank, taught, made)
     fields = {
         "labels": gold.tags,
         "tagset": "both",
         "language": "en",
-        "sentences": len(gold.sentence_starts) + len(taught.sentence_starts) - 2,
-        "words": len(gold.word_ids) + len(taught.word_ids),
-        "source": f"{source}, and {len(taught.word_ids):,} model-labelled words of open text",
-        "credit": credit,
+        "sentences": sum(len(text.sentence_starts) - 1 for text in texts),
+        "words": sum(len(text.entries) for text in texts),
+        "source": f"{credits['source']}, {len(taught.entries):,} model-labelled words of open "
+        f"text, and {len(made.entries):,} made from both by rule",
+        "credit": credits["credit"],
         "options": settings.shape._asdict() | {"epochs": settings.epochs, "seed": 0},
     }
-    blank = ModelFile("crf", fields, gold.emissions.arrays())
-    return postagger.Tagger(best_epoch(blank, snapshots, dev, "both"))
+    blank = ModelFile("crf", fields, gold.emissions.arrays(), parts={PART: syllabus.for_network()})
+    return best_epoch(blank, snapshots, dev, "both")
 
 
 @click.command(help=__doc__)
@@ -91,13 +113,11 @@ def distil(
 @click.option("--epochs", default=SETTINGS.epochs)
 @click.option("--source", required=True)
 @click.option("--credit", required=True)
-def main(
-    train: str, dev: str, labelled: Path, output: str, epochs: int, source: str, credit: str
-) -> None:
+def main(train: str, dev: str, labelled: Path, output: str, epochs: int, **credits: str) -> None:
     logging.basicConfig(level=logging.INFO, format="%(message)s")
-    gold, held_out = (Counts.of(postagger.read_corpus(path, "both")) for path in (train, dev))
+    gold, held_out = (CodedCorpus.of(postagger.read_corpus(path, "both")) for path in (train, dev))
     shards = sorted(labelled.glob("*.npz"))
-    distil(gold, held_out, shards, replace(SETTINGS, epochs=epochs), source, credit).save(output)
+    distil(gold, held_out, shards, replace(SETTINGS, epochs=epochs), credits).save(output)
 
 
 if __name__ == "__main__":

@@ -14,27 +14,39 @@ from postagger.kernels.numbering import Numbering
 from postagger.text.text import Text
 from postagger.text.typography import normalise
 from postagger.tokenize import tokenize
+from postagger.tokenize.english.words import OPENERS
 
 LONGEST_SENTENCE, LONGEST_WORD = 60, 40
 SHARED_RUN = 8  # words in a row that mark a sentence as held out, however it was split
 # Informal text and commands are what users find hardest; encyclopedias are plentiful.
 FAVOUR = {
     "masc": 1.6,
-    "product-reviews": 1.5,
     "stackexchange": 1.5,
-    "recipes": 1.5,
+    "recipes": 2.0,
     "wikinews": 1.4,
     "fiction": 1.2,
-    "tldr-howto": 1.2,
-    "gutenberg": 0.7,
+    "tldr-howto": 1.6,
+    "casino-chat": 1.2,
+    "questions": 1.2,
+    "verse": 0.6,
+    "gutenberg": 0.8,
     "wikipedia-general": 0.75,
     "wikipedia-longform": 0.75,
     "oanc-plos": 0.7,
-    "pros-and-cons": 0.5,
     "rust-rfcs": 0.7,
-    "snips-commands": 0.5,
+    "snips-commands": 0.65,
 }
-BOOKS = ["austen-emma", "bible-kjv", "carroll-alice", "chesterton-brown", "melville-moby_dick"]
+BOOKS = [
+    "austen-emma",
+    "bible-kjv",
+    "bryant-stories",
+    "carroll-alice",
+    "chesterton-brown",
+    "edgeworth-parents",
+    "melville-moby_dick",
+]
+VERSE = ["blake-poems", "milton-paradise", "whitman-leaves"]
+COMMANDING = ("recipes", "snips-commands", "tldr-howto")
 
 
 def sources(folder: Path, nltk_data: Path) -> Iterator[tuple[str, str]]:
@@ -50,10 +62,24 @@ def sources(folder: Path, nltk_data: Path) -> Iterator[tuple[str, str]]:
         yield path.stem, path.read_text("utf-8").replace("\n", "\n\n")
     masc = re.sub(r"_[^\s_]*(?=\s)", "", read("masc_tagged/*/*.txt", "utf-8"))  # only its words
     yield "masc", re.sub(r" ('(?:s|m|d|re|ve|ll)|n't)\b", r"\1", masc).replace("\n", "\n\n")
-    yield "product-reviews", "\n\n".join(re.findall(r"##(.+)", read("product_reviews_?/*.txt")))
-    yield "pros-and-cons", "\n\n".join(re.findall(r"s>([^<&\n]+)</", read("pros_cons/Int*.txt")))
     books = "\n\n".join(read(f"gutenberg/{book}.txt")[20_000:220_000] for book in BOOKS)
     yield "gutenberg", re.sub(r"\d+:\d+ ", "", books)  # verse numbers
+    verse = "\n\n".join(read(f"gutenberg/{book}.txt")[2_000:150_000] for book in VERSE)
+    yield "verse", re.sub(r"(?<=[a-z]{3})'d\b", "ed", verse)  # the teacher cannot read pass'd
+
+
+def commands(source_of: dict[str, str]) -> set[str]:
+    """The sentences that open with a verb, in the sources where that makes them orders."""
+    verb_in_use = r"\b(?:to|can|will|should|n't) ([a-z]+) (?:the|an?|it|them|your) "
+    verbs = set(re.findall(verb_in_use, "\n".join(source_of))) - OPENERS
+    opening = re.compile(r"(\w+) (?!(?:is|are|was|will|can|should|of|:|-) )")
+    return {
+        line
+        for line, name in source_of.items()
+        if name in COMMANDING
+        and (found := opening.match(line))
+        and (found[1].lower() in verbs or (name == "tldr-howto" and not found[1].endswith("ly")))
+    }
 
 
 def fingerprints(words: list[str]) -> set[str]:
@@ -101,9 +127,11 @@ def main(folder: Path, nltk_data: Path, output: str, held_out: tuple[str, ...]) 
     merit = lessons([line.split(" ") for line in lines])
     merit *= [FAVOUR.get(name, 1.0) for name in source_of.values()]
     merit *= np.random.default_rng(0).lognormal(0, 0.3, len(lines))  # some easy sentences too
+    orders = commands(source_of)
     with atomic_write(output) as file:
-        for number in np.argsort(-merit):
-            file.write(f"{source_of[lines[number]]}\t{lines[number]}\n".encode())
+        for line in map(lines.__getitem__, np.argsort(-merit)):
+            kind = "command" if line in orders else "plain"
+            file.write(f"{source_of[line]}\t{kind}\t{line}\n".encode())
 
 
 if __name__ == "__main__":
