@@ -8,7 +8,7 @@ import pandas as pd
 
 from postagger.hmm.emissions.base import LARGEST_VALUE
 from postagger.kernels.arrays import Array, Floats, Indices, objects
-from postagger.series.tables import Sheet
+from postagger.series.tables import GivenTable
 from postagger.text.typography import normalise
 
 # "None" and "-" can be a category's name, so they are missing only among numbers.
@@ -61,7 +61,7 @@ def _plain_text(text: str) -> str:
     return text if text.isascii() else normalise(text).translate(_NARROW)
 
 
-def numbers(table: Sheet, columns: Sequence["pd.Series"], decimal: str | None) -> Floats:
+def numbers(table: GivenTable, columns: Sequence["pd.Series"], decimal: str | None) -> Floats:
     """(rows, columns), with NaN where missing. One column may show the decimal mark for all."""
     spelt = {
         place: _Numerals(column)
@@ -97,7 +97,7 @@ class _Numerals:
         )
         self.mark = next((marks[0] for marks in readings if len(marks) == 1), None)
 
-    def values(self, table: Sheet, mark: str | None) -> Floats:
+    def values(self, table: GivenTable, mark: str | None) -> Floats:
         cells = self._cells
         if mark is None:
             doubtful = [

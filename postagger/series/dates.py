@@ -12,7 +12,7 @@ from postagger.kernels.arrays import Floats, Indices, objects
 from postagger.series import cells
 from postagger.series.options import Options
 from postagger.series.steps import DAY, Step
-from postagger.series.tables import Sheet
+from postagger.series.tables import GivenTable
 from postagger.text.typography import normalise
 
 _TIME_OF_DAY = re.compile(
@@ -44,29 +44,29 @@ _PERIODS = [
 _LEAST_REPEATED_DAYS, _LEAST_REPEATED_SHARE = 2, 0.2
 
 
-def read_times(sheet: Sheet, options: Options, subjects: Indices) -> tuple[Indices, bool]:
+def read_times(table: GivenTable, options: Options, subjects: Indices) -> tuple[Indices, bool]:
     """Each row's time, and whether those are dates, in seconds since 1970, or plain numbers.
 
     A date counts as written, whatever time and zone follow, unless the step is under a day.
     """
-    column, step = sheet.column(str(options.time)), Step.parse(options.step or "month")
+    column, step = table.column(str(options.time)), Step.parse(options.step or "month")
     codes, spellings = cells.distinct(column)
     spellings = list(map(normalise, spellings))
     missing = np.array([cell.casefold() in cells.MISSING for cell in spellings])
-    sheet.refuse(missing[codes], column, "gives no time. Fill it in, or delete the row.")
+    table.refuse(missing[codes], column, "gives no time. Fill it in, or delete the row.")
     del spellings[-1]  # stands for an empty cell
     if step.unit not in ("", "day") and all(map(_first_day, spellings)):
         spellings = list(map(_first_day, spellings))
     numeric = sum(bool(re.fullmatch(r"[+-]?\d+(?:[.,]\d+)?", cell)) for cell in spellings)
     if 2 * numeric > len(spellings) and not _COMPACT.fullmatch(spellings[0]):
-        values = cells.numbers(sheet, [column], options.decimal)[:, 0]
+        values = cells.numbers(table, [column], options.decimal)[:, 0]
         wrong = ~(values == values.round()) | (abs(values) > 1e15)
-        sheet.refuse(wrong, column, "is not a date or a whole number.")
+        table.refuse(wrong, column, "is not a date or a whole number.")
         return values.astype(np.int64), False
 
     places, dates = pd.factorize(objects([_TIME_OF_DAY.sub("", cell) for cell in spellings]))
     dates = [_WEEKDAY.sub("", cell) for cell in dates]
-    times = DAY * _days(sheet, column, dates, places[codes], options.date_order)
+    times = DAY * _days(table, column, dates, places[codes], options.date_order)
     if options.step:
         is_within_days = step.unit in ("hour", "minute", "second")
     else:
@@ -108,7 +108,7 @@ def _clock_and_zone(cell: str) -> tuple[int, int]:
 
 
 def _days(
-    sheet: Sheet, column: "pd.Series", spellings: list[str], codes: Indices, order: str | None
+    table: GivenTable, column: "pd.Series", spellings: list[str], codes: Indices, order: str | None
 ) -> Indices:
     """Since 1970, for each row."""
     readings = {each: _read(spellings, each) for each in ([order] if order else _ORDERS)}
@@ -117,7 +117,7 @@ def _days(
     if not whole:
         nearest = min(readings.values(), key=lambda found: int(np.isnan(found).sum()))
         fault = "is not a date, or not in the order of the others. Write it like 2024-03-17."
-        sheet.refuse(np.isnan(nearest), column, fault)
+        table.refuse(np.isnan(nearest), column, fault)
     # 17/03/20 could be in 2017. That is rare, so it counts only if it packs the dates closer.
     if (
         len(whole) > 1
@@ -128,7 +128,7 @@ def _days(
     first, *others = whole.values()
     for other in others:
         options = " or ".join(f"--date-order {each}" for each in whole)
-        sheet.refuse(
+        table.refuse(
             first != other,
             column,
             f"does not show which number is the day and which the month. Use {options}.",

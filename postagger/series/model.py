@@ -11,6 +11,7 @@ import pandas as pd
 from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike
 from postagger.basics.modelfile import ModelFile
+from postagger.formats.delimited import plain_name
 from postagger.hmm import HMM, GaussianMixture, Poisson, Product
 from postagger.hmm.checks import MOST_NUMBERS, require_count
 from postagger.hmm.distributions import listing
@@ -23,7 +24,7 @@ from postagger.series.options import Options
 from postagger.series.panel import Panel
 from postagger.series.plots import draw_timeline
 from postagger.series.steps import Step, are_month_ends
-from postagger.series.tables import TableSource, plain_name
+from postagger.series.tables import TableSource
 
 KIND = "series"
 MOST_STEPS_AHEAD = 10_000

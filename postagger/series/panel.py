@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from postagger.basics.errors import InputError
+from postagger.formats.delimited import places_of, plain_name
 from postagger.hmm.emissions.poisson import LARGEST_COUNT
 from postagger.hmm.sequences import LONGEST_GAP
 from postagger.kernels.arrays import Array, Floats, Indices, objects, starts_of
@@ -14,7 +15,7 @@ from postagger.series import cells
 from postagger.series.dates import read_times
 from postagger.series.options import MOST_FEATURES, Options
 from postagger.series.steps import Step, keeps_apart, step_of
-from postagger.series.tables import Sheet, TableSource, plain_name
+from postagger.series.tables import GivenTable, TableSource
 from postagger.text.typography import normalise
 
 _LONGEST_USUAL_GAP = 1000  # if no rows are closer, the times are seconds or the like
@@ -24,7 +25,7 @@ _LONGEST_USUAL_GAP = 1000  # if no rows are closer, the times are seconds or the
 class Panel:
     """Every array has a row for each of the table's, or of those that were taken."""
 
-    table: Sheet
+    table: GivenTable
     options: Options
     places: Indices  # in the table
     subjects: Array  # strings
@@ -37,8 +38,8 @@ class Panel:
 
     @classmethod
     def read(cls, source: TableSource, options: Options, label_needed: bool = True) -> "Panel":
-        table = Sheet.of(source, options.named_columns, options.encoding)
-        if options.label and not label_needed and not table.has(options.label):
+        table = GivenTable.of(source, options.named_columns, options.encoding)
+        if options.label and not label_needed and not places_of(list(table.frame), options.label):
             options = replace(options, label=None)
         options = _with_data_columns(table, options)
         count = len(table.frame)
@@ -149,7 +150,7 @@ def codes_of(names: Array, known: list[str]) -> Indices:
     return np.array([places.get(cells.key_of(name), -1) for name in found], np.int64)[codes]
 
 
-def _subjects(table: Sheet, name: str | None) -> tuple[Array, Indices]:
+def _subjects(table: GivenTable, name: str | None) -> tuple[Array, Indices]:
     """Each row's subject, and that subject's place in alphabetical order."""
     if not name:
         return np.full(len(table.frame), "", object), np.zeros(len(table.frame), np.int64)
@@ -161,9 +162,7 @@ def _subjects(table: Sheet, name: str | None) -> tuple[Array, Indices]:
     return subjects[ranks[codes]], ranks[codes]
 
 
-def _with_data_columns(table: Sheet, options: Options) -> Options:
-    for name in options.named_columns:
-        table.column(name)
+def _with_data_columns(table: GivenTable, options: Options) -> Options:
     named = [str(table.column(name).name) for name in options.named_columns]
     for name in [name for name in named if named.count(name) > 1][:1]:
         raise InputError(f"{table.name}: column {name!r} is named twice. Give it one role.")

@@ -8,6 +8,7 @@ from numpy.testing import assert_array_equal
 from postagger.basics.errors import InputError
 from postagger.series import Options, write_table
 from postagger.series.panel import Panel
+from postagger.series.tables import GivenTable
 
 CLEAN = """person,date,sleep,steps,place,mood
 007,2024-03-12,7.5,1200,home,3
@@ -127,12 +128,13 @@ def test_one_column_with_decimal_commas(read):
         ("Title\n\n" + CLEAN.replace("7.5", "about 7"), "row 4: 'about 7' in column 'sleep'"),
         (CLEAN.replace("7.5", "inf"), "row 2: 'inf'"),
         (CLEAN.replace("7.5", '"7,500"').replace("-0.25", "1"), "row 2: '7,500'.*--decimal"),
-        (CLEAN.replace("7.5", "7,5"), "row 2: more cells than the header"),
+        (CLEAN.replace("7.5", "7,5"), "t.csv:2: more cells than the header"),
         (CLEAN.replace("1200", "-4"), "row 2: '-4' in column 'steps' is not a count"),
         (CLEAN.replace("sleep", "sleeps"), "no column 'sleep'. Did you mean 'sleeps'"),
         (CLEAN.replace("steps", "sleep"), "2 columns are called 'sleep'"),
         (CLEAN.replace("\n7,", "\n,"), "row 4: .* names no subject"),
-        (CLEAN.replace("work", '"work'), "not a table"),
+        (CLEAN.replace("work", '"work'), "t.csv:3: a quote in this row is never closed"),
+        (CLEAN.replace("\n", ",\n").replace("7.5", "7,5"), "row 2: '3' .* is beyond the header"),
         (HEADER, "no rows"),
         ("", "no rows"),
     ],
@@ -145,9 +147,9 @@ def test_a_fault_is_refused_with_its_place(read, text, message):
 def test_a_row_may_be_long_but_not_endless(read):
     wide = [row + "".join(f",{'x' * 20}{n}" for n in range(9000)) for row in CLEAN.splitlines()]
     assert_is_the_clean_table(read("\n".join(wide)))
-    with pytest.raises(InputError, match="limit of 10,000"):
+    with pytest.raises(InputError, match="over 10,000 columns"):
         read("a," * 10_001 + "\n1\n")
-    with pytest.raises(InputError, match="most have far fewer"):
+    with pytest.raises(InputError, match="most rows have far fewer"):
         read(wide[0] + "\n1" * 5000)
 
 
@@ -178,3 +180,18 @@ def test_text_stays_text_in_a_spreadsheet(tmp_path):
     assert header == ["'=id", "note", "x"]
     expected = ["'=1+1", "'+A1", "'-2+3", "'@SUM(1)", "' =x", "a\r=b", "-2.5"]
     assert rows == [["'-7", note, "-1.5"] for note in expected]
+
+
+@pytest.mark.parametrize(
+    ("name", "separator"), [("t.csv", ","), ("t.tsv", "\t"), ("t.tsv.gz", "\t")]
+)
+def test_a_written_table_reads_back_row_for_row(tmp_path, name, separator):
+    notes = ['"', "=1+1", "'=x", 'say "a,b"', "one\ntwo", "a\tb", "-", "", "@home", '"open']
+    write_table(pd.DataFrame({"n": range(len(notes)), "=note": notes}), tmp_path / name)
+    assert GivenTable.of(tmp_path / name, [], "utf-8").column("=note").tolist() == notes
+    theirs = pd.read_csv(tmp_path / name, sep=separator, keep_default_na=False)["'=note"]
+    assert theirs.tolist() == [
+        f"'{note}" if note[:2] in ["=1", "'=", "@h"] else note for note in notes
+    ]
+    write_table(pd.DataFrame({"alone": ["a", "", " ", None]}), tmp_path / name)
+    assert len(pd.read_csv(tmp_path / name, sep=separator)) == 4

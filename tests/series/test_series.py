@@ -1,5 +1,6 @@
 import io
 import re
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -202,6 +203,8 @@ def test_the_commands(run, model, table, tmp_path):
         ("fit moods.csv --init mood.model --features sleep -o x", "does not fit the model"),
         ("decode moods.csv moods.csv", "not a postagger model"),
         ("decode mood.model moods.csv --plot p.png --plot-subject 4", "no subject '4'"),
+        ("decode mood.model moods.csv -o out.xlsx", "Use .csv or .tsv"),
+        ("decode mood.model moods.csv -o mood.model", "also an input"),
         ("forecast mood.model moods.csv --days 0", "days is 0"),
         ("evaluate moods.csv --features sleep --label mood", "needs --label and --subject"),
     ],
@@ -210,6 +213,16 @@ def test_faults_get_one_line(run, line, message):
     result = run(f"series {line}")
     assert (result.exit_code, len(result.stderr.splitlines())) == (1, 1)
     assert message in result.stderr
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs file modes")
+def test_what_is_made_from_a_private_table_is_private(run, tmp_path):
+    (tmp_path / "moods.csv").chmod(0o600)
+    run(f"series fit moods.csv {FLAGS} -o my.model")
+    run("series decode mood.model moods.csv -o out.csv --plot out.svg")
+    run("series forecast mood.model moods.csv -o ahead.csv.gz")
+    for name in ("my.model", "out.csv", "out.svg", "ahead.csv.gz"):
+        assert (tmp_path / name).stat().st_mode & 0o777 == 0o600
 
 
 def test_a_forecast_too_large_to_hold_is_refused(model, table):

@@ -1,4 +1,5 @@
 import re
+import sys
 from itertools import product
 from pathlib import Path
 
@@ -174,6 +175,13 @@ def test_the_commands(run, model, tmp_path):
     assert {line.split("\t")[0] for line in listed.splitlines()} == set(NOUNS)
     piped = run("text", "continue", "book.model", input="The cat\n\nThe owl\n").stdout
     assert [line[:7] for line in piped.splitlines()] == ["The cat", "The owl"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs file modes")
+def test_a_model_of_a_private_text_is_private(run, tmp_path):
+    (tmp_path / "book.txt").chmod(0o600)
+    run("text", "fit", "book.txt", "-o", "my.model", "--states", "1", "--iterations", "1")
+    assert (tmp_path / "my.model").stat().st_mode & 0o777 == 0o600
 
 
 def test_a_terminal_is_asked_for_prompts_until_an_empty_line(monkeypatch):
