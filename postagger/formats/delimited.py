@@ -140,7 +140,8 @@ def find_header(
         below = list(filter(None, map(_filled, rows[place + 1 :])))
         is_tidy = 2 * sum(count <= len(header) for count in below) > len(below)
         is_spaced = header != (first_rows(lines, Dialect(separator)) or [[]])[place:][:1][0]
-        merit = _matches(header, set(map(plain_name, wanted))), is_tidy, _filled(header)
+        alike = sum(len(row) == len(header) for row in rows)
+        merit = _matches(header, set(map(plain_name, wanted))), is_tidy, _filled(header), alike
         return merit, Dialect(separator, is_spaced), place, header
 
     return max(map(fit, separators), key=lambda found: found[0])[1:]
