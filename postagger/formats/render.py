@@ -157,9 +157,13 @@ def check_writable(strings: Spans | Column, what: str, format: str, forbidden: s
         )
 
 
+def has_surrogate(written: bytes) -> bool:
+    return b"\xed" in written and bool(_SURROGATE.search(written))
+
+
 def valid_utf8(data: Bytes, format: str) -> bytes:
     written = data.tobytes()
-    if b"\xed" in written and _SURROGATE.search(written):
+    if has_surrogate(written):
         raise InputError(f"The {format} format cannot hold a lone surrogate. Use --to jsonl.")
     return written
 

@@ -46,7 +46,8 @@ def read(source: Source) -> Iterator[Parse]:
         _check_size(stored, source.name)
         try:
             book = CalamineWorkbook.from_filelike(stored)
-            for sheet in map(book.get_sheet_by_name, book.sheet_names):
+            for name in book.sheet_names:
+                sheet = book.get_sheet_by_name(name, load_merged_cells=False)
                 if sheet.start is not None:
                     tables.append((sheet.name, *_header_and_rows(sheet, source)))
         except CalamineError as error:

@@ -1,4 +1,4 @@
-"""A JSON object on each line: a sentence with its `words` and `tags`, or else a row of a table."""
+"""Reading JSON lines, and keeping them so that they can be written again."""
 
 import json
 import re
@@ -11,21 +11,15 @@ import numpy as np
 from postagger.basics.errors import InputError
 from postagger.formats.delimited import find_column
 from postagger.formats.fields import first_true
-from postagger.formats.format import Evidence, Format, Parse, Writer, read_pieces
-from postagger.formats.outlines import STRING, Outlined
+from postagger.formats.format import Evidence, Parse, read_pieces
+from postagger.formats.jsonl.outlines import STRING, Outlined
 from postagger.formats.pieces import Piece, after_last_line
 from postagger.formats.render import (
-    confidences,
-    decimals,
-    escaped,
-    framed,
-    grouped,
-    joined,
     rewritten,
 )
 from postagger.formats.source import Source
 from postagger.formats.tables import json_rows
-from postagger.kernels.arrays import Indices, objects, rows_of, starts_of
+from postagger.kernels.arrays import Indices, objects, starts_of
 from postagger.kernels.column import Column
 from postagger.kernels.numbering import Numbering
 from postagger.kernels.spans import Spans, from_utf8
@@ -35,26 +29,27 @@ from postagger.text.tokens import ANALYSES
 
 _OBJECT = re.compile(r'\{\s*"[^"]*"\s*:')
 _WORDS = re.compile(r'"(words|tokens)"\s*:\s*\[\s*["\]]')
-_LISTS = ("words", "tags", *ANALYSES)
+KEYS = {"word": "words", "tag": "tags", **{name: name for name in ANALYSES}}  # of the lists
 _ABSENT = -1
 _DECODER = json.JSONDecoder()
 _NOT_JSON = "not JSON ({}). The jsonl format has one whole object on each line."
-_ESCAPES = {sign: json.dumps(sign)[1:-1] for sign in [*map(chr, range(32)), '"', "\\"]}
-_dumps = partial(json.dumps, ensure_ascii=False, default=str)
 
 
 class _Outline(NamedTuple):
     size: int  # in words
-    firsts: tuple[int, ...]  # where each of _LISTS starts among the line's strings, or _ABSENT
+    firsts: tuple[int, ...]  # where each list of KEYS starts among the line's strings, or _ABSENT
     keys: frozenset[str]
 
 
-class _JsonLines(NamedTuple):
+class JsonLines(NamedTuple):
     """A piece as it was read, for the keys that a text has no place for."""
 
     piece: Piece
     lines: Indices  # (sentences,)
     keys: frozenset[str]  # of all the lines
+    strings: Spans  # as they are written
+    lists: dict[str, Indices]  # (words,) each, into strings; -1 in a line that lacks the list
+    columns: dict[str, Column]
 
     def objects(self) -> Iterator[dict[str, Any]]:
         lines = self.piece.lines()
@@ -82,7 +77,7 @@ def read(source: Source) -> Iterator[Parse]:
 
 def parse(piece: Piece, keep: tuple[str, ...]) -> Text:
     """Only distinct outlines go through the json module: on every line it is three times slower."""
-    outlines, strings, has_escape, first_strings = Outlined.of(piece.data)
+    outlines, written, has_escape, first_strings = Outlined.of(piece.data)
     distinct, found = Numbering(), list[_Outline | None]()
     outline_ids = distinct.add(outlines)
     data, starts, ends = distinct.spans()
@@ -92,44 +87,43 @@ def parse(piece: Piece, keep: tuple[str, ...]) -> Text:
         except InputError as error:
             raise piece.error(int((outline_ids == len(found)).argmax()), str(error)) from None
     lines = np.flatnonzero(np.array([outline is not None for outline in found])[outline_ids])
-    blank = (0,) * (1 + len(_LISTS))
+    blank = (0,) * (1 + len(KEYS))
     table = np.array([(x.size, *x.firsts) if x else blank for x in found])[outline_ids[lines]]
     sizes, starts = table[:, 0], starts_of(table[:, 0])
     places = np.arange(starts[-1]) + np.repeat(first_strings[lines] - starts[:-1], sizes)
     lists = {}
-    for name, firsts in zip(_LISTS, table.T[1:], strict=True):
-        if name == "words" or (firsts != _ABSENT).any():
+    for name, firsts in zip(KEYS, table.T[1:], strict=True):
+        if name == "word" or (firsts != _ABSENT).any():
             lists[name] = places + np.repeat(firsts, sizes)
             lists[name][np.repeat(firsts == _ABSENT, sizes)] = -1  # the last string is UNTAGGED
 
     def error_at(string: int, message: str) -> InputError:
         return piece.error(int(first_strings.searchsorted(string, side="right")) - 1, message)
 
-    tags = lists.get("tags", places[:0])
-    if (word := first_true(strings.starts[tags] == strings.ends[tags])) is not None:
+    tags = lists.get("tag", places[:0])
+    if (word := first_true(written.starts[tags] == written.ends[tags])) is not None:
         raise error_at(tags[word], f'a tag is empty. Fill it, or write "{UNTAGGED}".')
     chosen = np.concatenate([some[has_escape[some]] for some in lists.values()])
     try:
-        strings = rewritten(strings, chosen, lambda string: _DECODER.raw_decode(f'"{string}"')[0])
+        strings = rewritten(written, chosen, lambda string: _DECODER.raw_decode(f'"{string}"')[0])
     except json.JSONDecodeError as error:
-        string = chosen[strings.take(chosen).strings().index(error.doc[1:-1])]
+        string = chosen[written.take(chosen).strings().index(error.doc[1:-1])]
         raise error_at(string, _NOT_JSON.format(error.msg)) from None
-    kept = _JsonLines(piece, lines, frozenset().union(*(x.keys for x in found if x)))
-    words = strings.take(lists.pop("words"))
+    words = strings.take(lists.pop("word"))
+    columns = {name: Column.of(strings.take(some)) for name, some in lists.items()}
+    keys = frozenset[str]().union(*(outline.keys for outline in found if outline))
+    kept = JsonLines(piece, lines, keys, written, lists, columns)
     return Text(
         words,
         starts,
-        columns={
-            "tag" if name == "tags" else name: Column.of(strings.take(some))
-            for name, some in lists.items()
-        },
+        columns=columns,
         documents=_documents(kept, keep) if keep and len(lines) else Documents.marked_at(),
         sentence_fields={"line": lines + piece.first_line},
         kept=kept,
     )
 
 
-def _documents(kept: _JsonLines, keep: tuple[str, ...]) -> Documents:
+def _documents(kept: JsonLines, keep: tuple[str, ...]) -> Documents:
     """With fields to keep, each line is one."""
     keys, rows = sorted(kept.keys), list(kept.objects())
     found = {name: keys[find_column(keys, name, kept.piece.file)] for name in keep}
@@ -153,7 +147,7 @@ def _read_outline(outline: str) -> _Outline | None:
             'the jsonl format needs "words" or "tokens", a list of strings, and their "tags". '
             "Add or rename these fields."
         )
-    lists = [words, *map(sentence.get, _LISTS[1:])]
+    lists = [words, *map(sentence.get, list(KEYS.values())[1:])]
     fit = [_is_strings(listed) and len(listed) == len(words) for listed in lists]
     if "tags" in keys and not fit[1]:
         raise InputError(f'"tags" must list a string for each of the {len(words)} words. Mend it.')
@@ -163,69 +157,3 @@ def _read_outline(outline: str) -> _Outline | None:
 
 def _is_strings(value: object) -> TypeGuard[list[str]]:
     return isinstance(value, list) and set(map(type, value)) <= {str}
-
-
-class JsonLinesWriter(Writer):
-    def render(self, text: Text) -> bytes:
-        def listed(*columns: Spans | str) -> Spans:
-            """Each sentence's items, which end in a comma and a space."""
-            return grouped(joined(*columns), text.sentence_starts, trim=2)
-
-        kept = text.kept if isinstance(text.kept, _JsonLines) else None
-        keys = kept.keys if kept else frozenset()
-        words = "tokens" if "tokens" in keys and "words" not in keys else "words"
-        lists = {words: listed('"', escaped(text.words, _ESCAPES), '", ')}
-        names = self.style.columns or [name for name in ANALYSES if name in keys]
-        for name in filter(text.columns.__contains__, ("tag", *names)):
-            values, ids = text.columns[name]
-            items = framed(Column(escaped(values, _ESCAPES), ids), '"', '", ')
-            lists["tags" if name == "tag" else name] = listed(items)
-        if text.places is not None:
-            starts, ends = map(decimals, text.offsets())
-            lists["offsets"] = listed("[", starts, ", ", ends, "], ")
-        if text.confidence is not None:
-            lists["confidence"] = listed(confidences(text.confidence, after=", "))
-
-        line: list[Spans | str] = []
-        for key, items in lists.items():
-            line += [f'], "{key}": [' if line else f'{{"{key}": [', items]
-        taken = {*lists, *(["confidence"] if self.style.retagged else [])}
-        if kept and keys - taken:
-            others = [_members(row, taken) for row in kept.objects()]
-            line += ["]", Spans.of(others), "}\n"]
-        elif text.documents.are_rows or text.documents.fields:
-            line += ["]", _document_members(text, {*taken, "document"}), "}\n"]
-        else:
-            line.append("]}\n")
-        written = joined(*line).data
-        if 0xED not in written:
-            return written.tobytes()
-        return from_utf8(written).encode(errors="backslashreplace")  # JSON's escape of a surrogate
-
-
-def _members(row: dict[str, Any], taken: set[str]) -> str:
-    others = {key: value for key, value in row.items() if key not in taken}
-    return f", {_dumps(others)[1:-1]}" if others else ""
-
-
-def _document_members(text: Text, taken: set[str]) -> Spans:
-    documents = text.documents
-    members: list[Spans | str] = [', "document": ']
-    members.append(decimals(text.origin.document + np.arange(len(documents.firsts))))
-    for name, cells in documents.fields.items():
-        if name in taken:
-            raise InputError(f"JSON lines have their own {name!r}, so rename the kept column.")
-        members += [f", {_dumps(name)}: ", Spans.of(list(map(_dumps, cells.tolist())))]
-    return joined(*members).take(rows_of(text.document_starts))
-
-
-JSONL = Format(
-    "jsonl",
-    (".jsonl", ".ndjson"),
-    recognise,
-    read,
-    JsonLinesWriter,
-    is_corpus=True,
-    has_columns=True,
-    has_fields=True,
-)
