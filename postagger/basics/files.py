@@ -3,11 +3,12 @@
 As on the command line, "-" is standard input among inputs and standard output among outputs.
 """
 
+import errno
 import io
 import os
-import re
 import stat
 import sys
+import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -25,7 +26,7 @@ Readers = frozenset[int]
 EVERYONE: Readers = frozenset()
 _NO_GROUP = -1
 
-_DESCRIPTOR = re.compile(r"/(?:dev|proc/(\d+)(?:/task/\d+)?)/fd/(\d+)")
+_OPEN_FILES = ("/dev/fd", "/proc/self/fd", "/proc/thread-self/fd")
 _MOST_LINKS = 40
 
 
@@ -57,6 +58,13 @@ def refuse_overwriting(outputs: Iterable[PathLike], inputs: Iterable[PathLike]) 
             raise InputError(
                 f"{name}: this is also an input, and would be lost. Write to another place."
             )
+
+
+def ignores_case(folder: Path) -> bool:
+    """Whether names that differ only in case are one file here, as on Windows and macOS."""
+    existing = next(place for place in (folder, *folder.absolute().parents) if place.is_dir())
+    with tempfile.TemporaryDirectory(prefix=".case", dir=existing) as probe:
+        return Path(existing, Path(probe).name.swapcase()).exists()
 
 
 def readers_of(inputs: Iterable[PathLike]) -> Readers:
@@ -115,6 +123,8 @@ def _replacing(path: PathLike, readers: Readers) -> Iterator[BinaryIO]:
         with suppress(OSError):
             unfinished.unlink()
         if isinstance(error, OSError) and str(error.filename) == str(unfinished):
+            if sys.platform == "win32" and error.filename2 and error.errno == errno.EACCES:
+                error.strerror = "it is read-only, or open in another program. Close it there."
             error.filename, error.filename2 = os.fspath(path), None
         raise
 
@@ -139,21 +149,26 @@ def _give_access(file: int, replaced: os.stat_result | None, readers: Readers) -
 
 def _open_stream(path: PathLike) -> BinaryIO | None:
     """What must not be replaced: a device, a pipe, or a name for a file that is already open."""
+    status = _status(path, None)
+    if status and (descriptor := _descriptor(path)) is not None:
+        sys.stdout.flush()
+        return open(descriptor, "wb", closefd=False)  # opening its name would erase a log
+    if status and Path(path).is_relative_to("/proc"):  # another process's
+        return Path(path).open("ab")
+    return Path(path).open("wb") if status and not stat.S_ISREG(status.st_mode) else None
+
+
+def _descriptor(path: PathLike) -> int | None:
+    """The number of our own open file for which a name such as /dev/stdout stands."""
     name = os.fspath(path)
     for _ in range(_MOST_LINKS):
         folder, last = os.path.split(name)
-        found = last.isdigit() and _DESCRIPTOR.fullmatch(f"{os.path.realpath(folder)}/{last}")
-        if found:
-            if found[1] not in (None, str(os.getpid())):
-                return Path(path).open("ab")
-            Path(path).stat()  # one that is not open fails here, by its name
-            sys.stdout.flush()
-            return open(int(found[2]), "wb", closefd=False)  # opening its name would erase a log
-        if not Path(name).is_symlink():
+        if last.isdecimal() and os.path.realpath(folder) in map(os.path.realpath, _OPEN_FILES):
+            return int(last)
+        if not os.path.islink(name):  # noqa: PTH114
             break
         name = str(Path(folder, Path(name).readlink()))
-    status = _status(path, sys.stdout)
-    return Path(path).open("wb") if status and not stat.S_ISREG(status.st_mode) else None
+    return None
 
 
 def _as_stream(stream: IO[bytes]) -> BinaryIO:
@@ -173,17 +188,22 @@ class _Unbuffered(io.RawIOBase):
 
     def write(self, data: Any) -> int:
         rest = whole = memoryview(data).cast("B")
-        while rest:
-            rest = rest[self._raw.write(rest) :]
+        try:
+            while rest:
+                rest = rest[self._raw.write(rest) :]
+        except OSError as error:
+            if sys.platform == "win32" and error.errno == errno.EINVAL:  # the pipe is closed
+                raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)) from error
+            raise
         return len(whole)
 
 
 def _status(path: PathLike, standard: TextIO | None) -> os.stat_result | None:
     with suppress(OSError, ValueError):
-        if path != STANDARD_STREAM:
-            return Path(path).stat()
-        if standard is not None:
-            return os.fstat(standard.fileno())
+        if path == STANDARD_STREAM:
+            return os.fstat(standard.fileno()) if standard else None
+        descriptor = _descriptor(path)  # on macOS, such a name is not a link to the file
+        return Path(path).stat() if descriptor is None else os.fstat(descriptor)
     return None
 
 

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import os
 import re
 import sys
 from typing import IO, Any
@@ -28,6 +29,9 @@ class Terminal(io.RawIOBase):
 
     def __init__(self, stream: IO[bytes]) -> None:
         self._stream = stream
+        # Windows' old console would print the codes. Its newer terminals name themselves.
+        is_named = "WT_SESSION" in os.environ or "TERM" in os.environ
+        self._has_colours = stream.isatty() and (sys.platform != "win32" or is_named)
         self._decoder = codecs.getincrementaldecoder("utf-8")("backslashreplace")
 
     def writable(self) -> bool:
@@ -42,9 +46,8 @@ class Terminal(io.RawIOBase):
 
     def write(self, data: Any) -> int:
         text = harmless(self._decoder.decode(bytes(data)))
-        if self.isatty():
-            for style, mark in _MARKS.items():
-                text = text.replace(mark, f"\x1b[{style}m")
+        for style, mark in _MARKS.items():
+            text = text.replace(mark, f"\x1b[{style}m" if self._has_colours else "")
         self._stream.write(text.encode())
         self._stream.flush()
         return len(data)

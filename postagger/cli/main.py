@@ -7,6 +7,7 @@ import signal
 import sys
 import threading
 from importlib import import_module
+from pathlib import Path
 from typing import Any, TextIO, cast
 
 import click
@@ -104,4 +105,8 @@ def main() -> None:
     notices = logging.getLogger("postagger")
     notices.addHandler(logging.StreamHandler())
     notices.setLevel(logging.INFO)
-    cli(prog_name="postagger")
+    arguments = sys.argv[1:]
+    if sys.platform == "win32":
+        # click would expand every argument, patterns and prompts too. `options.inputs` does files.
+        arguments = [str(Path.home()) + x[1:] if x[:2] in ("~/", "~\\") else x for x in arguments]
+    cli(arguments, prog_name="postagger")

@@ -1,10 +1,14 @@
 """Options that several commands take, so that each means the same in all."""
 
+import glob
+import os
+import sys
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import click
 
+from postagger.basics.files import STANDARD_STREAM, refuse_overwriting
 from postagger.text import tagsets
 
 Command = TypeVar("Command", bound=Callable[..., object])
@@ -57,6 +61,25 @@ def file_name(context: click.Context, option: click.Parameter, path: str | None)
     if path == "-":
         raise click.BadParameter("this cannot go to standard output. Name a file.")
     return path
+
+
+def inputs(context: click.Context, parameter: click.Parameter, given: Any) -> Any:
+    """For an argument that names one file to read, or many. Standard output may not be one."""
+    is_many = isinstance(given, tuple)
+    paths = given if is_many else (given,)
+    if sys.platform == "win32":  # its shells leave wildcards to us
+        paths = tuple(path for pattern in paths for path in _matching(pattern))
+    if not is_many and len(paths) > 1:
+        raise click.BadParameter(f"{given} matches {len(paths)} files. Name one.")
+    refuse_overwriting([STANDARD_STREAM], paths)
+    return paths if is_many else paths[0]
+
+
+def _matching(pattern: str) -> list[str]:
+    """Only * and ? are wild: Windows allows them in no name, but it does allow brackets."""
+    if os.path.lexists(pattern):
+        return [pattern]
+    return sorted(glob.glob(pattern.replace("[", "[[]"))) or [pattern]  # noqa: PTH207
 
 
 def tagging(command: Command) -> Command:

@@ -3,6 +3,8 @@
 import errno
 import io
 import os
+import stat
+import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -32,17 +34,24 @@ def _walk(folder: Path, above: frozenset[Path]) -> Iterator[str]:
     if (real := folder.resolve()) in above:  # a link back to a folder that we are inside
         return
     try:
-        entries = sorted(folder.iterdir())
+        entries = sorted(folder.iterdir(), key=str)  # on Windows, paths sort without case
     except PermissionError:
         yield str(folder)  # reported when it is read, like any other bad file
         return
     for entry in entries:
-        if entry.name.startswith("."):
+        if _is_hidden(entry):
             continue
         if entry.is_dir():
             yield from _walk(entry, above | {real})
         elif entry.is_file() or not entry.exists():  # a broken link is reported when it is read
             yield str(entry)
+
+
+def _is_hidden(entry: Path) -> bool:
+    """Windows marks its own, such as Thumbs.db and desktop.ini, with no dot."""
+    if sys.platform == "win32" and entry.lstat().st_file_attributes & stat.FILE_ATTRIBUTE_HIDDEN:
+        return True
+    return entry.name.startswith(".")
 
 
 def shown_name(path: str) -> str:

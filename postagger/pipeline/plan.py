@@ -2,6 +2,7 @@
 
 import os
 import sys
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from postagger.basics.files import (
     Output,
     PathLike,
     check_output,
+    ignores_case,
     readers_of,
     refuse_overwriting,
     regular_file,
@@ -96,7 +98,22 @@ def _routes_to_folder(
                     f"{target}: both {source_of[target]} and {file} would be written here. "
                     "Tag them in separate runs."
                 )
+    _refuse_twins(source_of, folder)
     return [Route(source, Output(target)) for target, source in source_of.items()]
+
+
+def _refuse_twins(source_of: dict[str, str], folder: Path) -> None:
+    """Names that differ only in case, or in how accents are stored, may be those of one file."""
+    first_of: dict[str, str] = {}
+    for target, source in source_of.items():
+        first = first_of.setdefault(unicodedata.normalize("NFD", target).casefold(), source)
+        if first != source:
+            if not ignores_case(folder):
+                return
+            raise InputError(
+                f"{target}: both {first} and {source} would be written here, since this disk "
+                "ignores case. Rename one."
+            )
 
 
 def _true_name(name: str, format: Format | None) -> str:
