@@ -66,8 +66,8 @@ class ModelFile:
             }
         return header
 
-    def save(self, path: PathLike) -> None:
-        with atomic_write(path, self.readers) as file:
+    def save(self, path: PathLike, readers: Readers = EVERYONE) -> None:
+        with atomic_write(path, self.readers | readers) as file:
             file.write(self.to_bytes())
 
     @classmethod

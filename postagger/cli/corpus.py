@@ -58,7 +58,7 @@ def get(names: tuple[str, ...], mirror: str | None) -> None:
 
 
 @command.command()
-@click.argument("corpora", metavar="CORPUS...", nargs=-1, required=True)
+@click.argument("corpora", metavar="CORPUS...", nargs=-1, required=True, callback=options.inputs)
 @click.option(
     "-o",
     "--output",

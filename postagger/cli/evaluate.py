@@ -9,7 +9,7 @@ from postagger.cli import options
 
 
 @click.command(context_settings={"allow_extra_args": True})
-@click.argument("corpus")
+@click.argument("corpus", callback=options.inputs)
 @click.option(
     "-m",
     "--model",

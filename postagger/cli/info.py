@@ -4,11 +4,13 @@ from importlib import import_module
 
 import click
 
+from postagger.cli import options
+
 _PACKAGE_OF_KIND = {"general-hmm": "hmm", "text": "textmodel", "series": "series"}
 
 
 @click.command()
-@click.argument("model")
+@click.argument("model", callback=options.inputs)
 def command(model: str) -> None:
     """Describe a model file or a bundled model: its kind, tags, training data and credit.
 

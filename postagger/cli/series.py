@@ -51,7 +51,7 @@ _reading = _together(
     options.encoding,
 )
 _learning = _together(
-    click.argument("table"),
+    click.argument("table", callback=options.inputs),
     click.option(
         "--features", metavar="A,B", help="Columns of measurements. [default: all others]"
     ),
@@ -88,8 +88,8 @@ _shape = _together(
     ),
 )
 _applying = _together(
-    click.argument("model"),
-    click.argument("table"),
+    click.argument("model", callback=options.inputs),
+    click.argument("table", callback=options.inputs),
     click.option(
         "-o", "--output", default="-", metavar="FILE", help="A CSV file. [default: standard output]"
     ),

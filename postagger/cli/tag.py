@@ -11,7 +11,7 @@ from postagger.cli import options
 
 
 @click.command()
-@click.argument("paths", metavar="[PATH]...", nargs=-1)
+@click.argument("paths", metavar="[PATH]...", nargs=-1, callback=options.inputs)
 @click.option(
     "-o",
     "--output",

@@ -34,7 +34,7 @@ def command() -> None:
 
 
 @command.command()
-@click.argument("book")
+@click.argument("book", callback=options.inputs)
 @click.option("-o", "--output", required=True, metavar="MODEL", help="Where to save the model.")
 @click.option(
     "--from",
@@ -71,7 +71,7 @@ def fit(book: str, output: str, plot: str | None, language: str | None, **given:
 
 
 @command.command()
-@click.argument("model")
+@click.argument("model", callback=options.inputs)
 @click.option("--words", type=int, default=50, show_default=True, help="How many words to write.")
 @_temperature
 @_seed
@@ -88,7 +88,7 @@ def generate(model: str, words: int, temperature: float, seed: int | None) -> No
 
 
 @command.command("continue")
-@click.argument("model")
+@click.argument("model", callback=options.inputs)
 @click.argument("prompt", required=False)
 @click.option("--words", type=int, default=30, show_default=True, help="How many words to write.")
 @click.option("--viterbi", is_flag=True, help="Go on from the last state of the best path.")

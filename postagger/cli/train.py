@@ -9,7 +9,7 @@ from postagger.cli import options
 
 
 @click.command()
-@click.argument("corpora", metavar="CORPUS...", nargs=-1, required=True)
+@click.argument("corpora", metavar="CORPUS...", nargs=-1, required=True, callback=options.inputs)
 @click.option(
     "-o",
     "--output",
@@ -74,7 +74,7 @@ def command(
         postagger.read_corpus, tagset=settings["tagset"], format=source_format, encoding=encoding
     )
     corpus, dev_corpus = read(corpora), read(dev) if dev else None
-    check_output(output, *corpus.files, *(dev_corpus.files if dev_corpus else []))
+    output = check_output(output, *corpus.files, *(dev_corpus.files if dev_corpus else []))
     held_out: Sentences | None = dev_corpus
     if settings["init"]:
         check_output(output, model_path(settings["init"]))

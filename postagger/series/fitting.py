@@ -1,5 +1,6 @@
 """Fitting a model to a table, with all, some or none of its rows labelled."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from postagger.basics.errors import InputError
+from postagger.basics.files import readers_of
 from postagger.hmm import (
     HMM,
     Categorical,
@@ -39,7 +41,14 @@ _NARROWEST_SHARE = 0.25
 def fit(table: TableSource, *, init: SeriesModel | None = None, **options: Any) -> SeriesModel:
     """Fit one model to all subjects. With `init`, adapt that model to the table instead."""
     if init is None:
-        return fit_rows(Panel.read(table, settings := Options(**options)), settings)
+        model = fit_rows(Panel.read(table, settings := Options(**options)), settings)
+    else:
+        model = _adapted(init, table, options)
+    files = [table] if isinstance(table, str | os.PathLike) else []
+    return replace(model, readers=model.readers | readers_of(files))
+
+
+def _adapted(init: SeriesModel, table: TableSource, options: dict[str, Any]) -> SeriesModel:
     for name in ("states", "mixtures", "covariance"):
         if options.get(name) is not None:
             raise InputError(

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from postagger.basics.errors import InputError
-from postagger.basics.files import PathLike
+from postagger.basics.files import EVERYONE, PathLike, Readers
 from postagger.basics.modelfile import ModelFile
 from postagger.formats.delimited import plain_name
 from postagger.hmm import HMM, GaussianMixture, Poisson, Product
@@ -47,6 +47,7 @@ class SeriesModel:
     # How much of each move decoding takes from the chain; the rest it takes from the frequencies.
     chain_weight: float = 1.0
     unlabelled_weight: float | None = None  # in the fit, if only some rows had labels
+    readers: Readers = EVERYONE  # of the files that it came from
 
     @cached_property
     def decoder(self) -> HMM:
@@ -179,7 +180,7 @@ class SeriesModel:
         }
         arrays = {"means": self.coding.means, "deviations": self.coding.deviations}
         arrays["frequencies"] = self.frequencies
-        self.hmm.to_file(KIND, fields, arrays).save(path)
+        self.hmm.to_file(KIND, fields, arrays).save(path, self.readers)
 
     @classmethod
     def load(cls, path: PathLike) -> "SeriesModel":
@@ -218,6 +219,7 @@ class SeriesModel:
                 file.array("frequencies", float, hmm.states),
                 float(fields["chain_weight"]),
                 fields.get("unlabelled_weight"),
+                file.readers,
             )
             _ = model.decoder, model.summary()  # they check the frequencies and the weight
             return model

@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from postagger.basics.errors import InputError
+from postagger.basics.files import EVERYONE, Readers, readers_of
 from postagger.corpus import Corpus, Sentences, tagged_batches
 from postagger.kernels.arrays import (
     Array,
@@ -46,6 +47,7 @@ class CodedCorpus:
     tag_ids: Ids  # (tokens,)
     sentence_starts: Indices  # (sentences + 1,) into tokens; no sentence is empty
     analyses: Mapping[str, Column] = field(default_factory=dict)  # of MORPHOLOGY, for each token
+    readers: Readers = EVERYONE  # of its files
 
     @classmethod
     def of(cls, corpus: Sentences) -> Self:
@@ -63,6 +65,7 @@ class CodedCorpus:
             tags.ids,
             starts_of(np.concatenate(lengths)),
             _joined(analyses, list(map(len, word_ids))),
+            readers_of(corpus.files if isinstance(corpus, Corpus) else ()),
         )
         return coded._sorted()
 
@@ -71,6 +74,7 @@ class CodedCorpus:
             self,
             words=self.words + other.words,
             tags=self.tags + other.tags,
+            readers=self.readers | other.readers,
             word_ids=np.append(self.word_ids, other.word_ids + len(self.words)),
             tag_ids=np.append(self.tag_ids, other.tag_ids + len(self.tags)),
             sentence_starts=np.append(

@@ -90,7 +90,7 @@ def train(
     file = kind.code("trainer")(coded, fields, seed=seed, progress=progress, **own)
     if coded.analyses and PART not in file.parts:  # a kind need not see to lemmas and features
         file = file.with_part(PART, counted_morphology(coded))
-    return Tagger(file)
+    return Tagger(replace(file, readers=coded.readers | (init.file if init else coded).readers))
 
 
 def coded_in(corpus: Sentences, tagset: str | None, role: str) -> tuple[CodedCorpus, str]:

@@ -1,12 +1,13 @@
 """Learning a text model by Baum-Welch, until held-out text gains no more."""
 
 import logging
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from postagger.basics.errors import InputError
-from postagger.basics.files import PathLike
+from postagger.basics.files import PathLike, readers_of
 from postagger.basics.progress import progress_bar
 from postagger.formats.paths import shown_name
 from postagger.formats.source import read_utf8
@@ -28,7 +29,7 @@ _TOKENS_OF_A_RUN_ON = 150  # no prose has sentences this long on average
 def fit_file(path: PathLike, *arguments: int, encoding: str = "utf-8", **options: Any) -> TextModel:
     """As `fit`, from a file, which may be compressed with gzip. Only its word ids are held."""
     stream = Utf8Stream(shown_name(str(path)), read_utf8(str(path), encoding))
-    return fit(stream, *arguments, **options)
+    return replace(fit(stream, *arguments, **options), readers=readers_of([path]))
 
 
 def fit(

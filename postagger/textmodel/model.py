@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from postagger.basics.errors import InputError
-from postagger.basics.files import PathLike
+from postagger.basics.files import EVERYONE, PathLike, Readers
 from postagger.basics.modelfile import ModelFile
 from postagger.basics.plots import plot_file
 from postagger.hmm import HMM, Categorical, Sequences
@@ -60,6 +60,7 @@ class TextModel:
     source_format: str = "text"  # as "lines", each line is a sentence, in reading and in writing
     capitals: bool = True  # does a sentence begin with one?
     charges_spelling: bool = True  # False from a file of format 1, whose perplexities did not
+    readers: Readers = EVERYONE  # of the file that it came from
 
     def generate(
         self, words: int = 50, *, temperature: float = 1.0, seed: int | None = None
@@ -153,7 +154,9 @@ class TextModel:
             "keys": self.vocabulary.keys,
             "spellings": self.vocabulary.spellings,
         }
-        self.hmm.to_file(KIND, fields, {"touches": self.vocabulary.touches}).save(path)
+        self.hmm.to_file(KIND, fields, {"touches": self.vocabulary.touches}).save(
+            path, self.readers
+        )
 
     @classmethod
     def load(cls, path: PathLike) -> "TextModel":
@@ -174,6 +177,7 @@ class TextModel:
                 "lines" if fields["source_format"] == "lines" else "text",
                 bool(fields["capitals"]),
                 bool(fields["charges_spelling"]),
+                file.readers,
             )
             sizes = {len(spellings), model._known.shape[1]}
             smooth = hmm.moves.all() and model._known[:, 1:].all()
