@@ -72,13 +72,14 @@ class TaggerAnswers(Answers):
 
     def __init__(self, tagger: Tagger, gold: Text, agreement: Agreement) -> None:
         self.tagger, self.tagger_sentences = tagger, len(gold)
-        self._words, self._agreement = Text(gold.words, gold.sentence_starts), agreement
+        self._words, self._agreement = gold.columns["word"], agreement
         fields = tagger.file.fields
         unnamed = f"{fields['words']:,} words that the model does not name"
         self.trained_on = str(fields.get("source") or unnamed)
         self._wanted = [x for x in MORPHOLOGY if x in gold.columns and x in tagger.columns]
         bounds = row_runs(gold.sentence_starts, _WORDS_AT_ONCE)
-        self._runs = [self._words.sentences(first, last) for first, last in bounds]
+        bare = Text(gold.words, gold.sentence_starts)  # the tagger must not see the answers
+        self._runs = [bare.sentences(first, last) for first, last in bounds]
         tagger.decode(Text.of([["Loading", "kernels", "is", "not", "tagging"]]))
         began = time.perf_counter()
         self._tagged = [tagger.annotate(run, columns=()) for run in self._runs[:_TIMED_RUNS]]
@@ -109,5 +110,4 @@ class TaggerAnswers(Answers):
 
     @cached_property
     def training_tag_counts(self) -> Ids:  # type: ignore[override]
-        words = Column.of(self._words.words)
-        return self.tagger.training_tag_counts(words.values).take(words.ids)
+        return self.tagger.training_tag_counts(self._words.values).take(self._words.ids)

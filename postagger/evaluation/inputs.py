@@ -32,7 +32,7 @@ class CorpusOpener:
         # The 12 tags come out a few percent apart by way of UPOS and Penn, so go the models' way.
         has_only_upos = any("upos" in x.readings and "xpos" not in x.readings for x in self.models)
         source: Any = given
-        columns = ["tag", *self.columns] + ["space_after"] * self.raw
+        columns = ["word", "tag", *self.columns] + ["space_after"] * self.raw
         first = source[0] if isinstance(source, list | tuple) and source else source
         if isinstance(first, str | os.PathLike):
             tagset = None if self.tagset == "universal" and has_only_upos else self.tagset

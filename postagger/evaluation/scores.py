@@ -97,7 +97,9 @@ class Scores:
     def confusion(self) -> dict[str, dict[str, int]]:
         """`confusion[gold][predicted]` is a number of words. Zeros are left out."""
         tags, gold = self.answers.tags.names(), self.gold.columns["tag"].ids
-        rights = np.bincount(gold[self._tagged & ~self._wrong])
+        rights = np.bincount(gold, minlength=len(tags))
+        rights -= np.bincount(self._errors[0].ids, minlength=len(tags))
+        rights[NO_TAG] = 0
         table = {tags[tag]: {tags[tag]: int(rights[tag])} for tag in np.flatnonzero(rights)}
         kinds, rows = combinations(self._errors)
         due, given = (column.take(rows).strings() for column in self._errors)

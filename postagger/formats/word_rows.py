@@ -99,7 +99,7 @@ class _WordRows(NamedTuple):
             )
         numbered = {name: Column.of(cells) for name, cells in columns.items()}
         for name in {"lemma", "feats"} & set(columns):
-            numbered[name] = numbered[name].renamed(lambda value: value or UNTAGGED)
+            numbered[name] = numbered[name].filled_in(UNTAGGED)
         firsts = np.flatnonzero(self.starts_sentence)
         return Text(
             words,

@@ -67,6 +67,11 @@ class Column(NamedTuple):
         """With every row changed, by one call for each value."""
         return Column.named(list(map(change, self.names())), self.ids)
 
+    def filled_in(self, filler: str) -> "Column":
+        """With the filler in each empty row."""
+        has_empty = (self.values.starts == self.values.ends).any()
+        return self.renamed(lambda value: value or filler) if has_empty else self
+
     def compact(self) -> "Column":
         """With only the values that some row has, each listed once."""
         used = np.flatnonzero(np.bincount(self.ids))

@@ -18,17 +18,18 @@ def concatenate(
     """With those of these columns and fields that any piece has, and each sentence's `file`.
 
     Each distinct string is held once, and a piece's source is let go as soon as it is read.
+    The column `word`, if it is named, numbers the words.
     """
-    distinct = {name: Numbering() for name in ("", "multiword", *columns)}
+    distinct = {name: Numbering() for name in ("word", "multiword", *columns)}
     parts: dict[str, list[Array]] = {name: [] for name in distinct}
     fields: dict[str, list[Array]] = {name: [] for name in ("file", *sentence_fields)}
     lengths, paragraphs, documents, starts, ends = ([NO_ROWS] for _ in range(5))
-    words, sentences, found, file = 0, 0, {"file"}, None
+    words, sentences, found, file = 0, 0, {"file", "word"}, None
     for text in texts:
         found |= {*text.columns, *text.sentence_fields}
-        parts[""].append(distinct[""].add(text.words))
+        parts["word"].append(distinct["word"].add(text.words))
         parts["multiword"].append(distinct["multiword"].add(text.multiwords.forms))
-        for name in columns:
+        for name in set(columns) - {"word"}:
             column = text.columns.get(name) or Column.filled(UNTAGGED, text.word_count)
             parts[name].append(distinct[name].add(column.values).take(column.ids))
         for name, cells in fields.items():
@@ -52,7 +53,7 @@ def concatenate(
         return np.concatenate(pieces or [NO_ROWS])
 
     return Text(
-        spans(""),
+        spans("word"),
         starts_of(rows(lengths)),
         columns={name: whole(name) for name in columns if name in found},
         multiwords=Multiwords(rows(starts), rows(ends), spans("multiword")),

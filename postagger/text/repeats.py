@@ -15,7 +15,7 @@ def word_ids(*texts: Text) -> list[Ids]:
     spellings = Numbering()
     return [
         spellings.add(Spans.cut(normalise(words.values.joined()))).take(words.ids)
-        for words in (Column.of(text.words) for text in texts)
+        for words in (text.columns.get("word") or Column.of(text.words) for text in texts)
     ]
 
 

@@ -96,7 +96,7 @@ def parse(piece: Piece, names: tuple[str, ...]) -> Text:
 
     def column(name: str) -> Column:
         found = Column.of(cells.get(name) or fields.column(names.index(name), word_lines))
-        return found if name in cells else found.renamed(lambda value: value or "_")
+        return found if name in cells else found.filled_in("_")
 
     def sentences_after(*kinds: int) -> Indices:
         marks = np.unique(word_lines[firsts].searchsorted(lines[np.isin(numbers, kinds)]))
