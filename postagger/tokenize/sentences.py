@@ -51,10 +51,11 @@ APOSTROPHE = 1 << 23  # or single quotation mark
 CITED = 1 << 24  # this and MEASURE are lists in words.py
 CITATION = 1 << 25  # it could follow a cited work's name: 5:9, 2d, §, R.
 MEASURE = 1 << 26
-FORM_SHIFT, KIND_SHIFT, HASH_MASK = 27, 45, (1 << 18) - 1
+CLOCK = 1 << 27  # a.m. or p.m., or what may follow them: Monday, GMT
+FORM_SHIFT, KIND_SHIFT, HASH_MASK = 28, 45, (1 << 17) - 1
 
 _NO, _UNSURE, _YES, _FIRM = range(4)
-_LONGEST_NOTE, _LONGEST_NAME, _LONGEST_LEAD = 5, 4, 3  # in tokens
+_LONGEST_NOTE, _LONGEST_NAME, _LONGEST_LEAD, _LONGEST_TIME = 5, 4, 3, 4  # in tokens
 _SPREAD = -0x61C8864680B583EB  # 2**64 over the golden ratio, as a signed integer
 
 
@@ -209,6 +210,8 @@ def _judge(
         often_last = (
             last & OFTEN_LAST and before_last & (LOWER | PAUSE | NUMBER) and not word & ABBREVIATION
         )
+        if last & CLOCK and (word & CLOCK or length <= _LONGEST_TIME):  # At 5 p.m. Jo left
+            often_last = 0
         aside = next1 & OPENS and not back1 & CLOSES  # Acme Inc. ("The Company")
         begins = word & OPENER or (often_last and word & CAPITAL)
         verdict = _YES if begins and length > 1 and not aside else _NO
@@ -223,8 +226,8 @@ def _judge(
             verdict = _NO  # . . . and
         elif gaps[token] == TIGHT:  # the end.The, in 1987.Rome fell; but not System.Console
             prose = before_last & (LOWER | NUMBER) and not before_last & LABEL and next2 & LOWER
-            begins = word & OPENER and (length > 2 or before_last & LOWER)
-            verdict = _YES if (begins or (prose and length > 3)) and back1 & STOP else _NO
+            sure = (prose and length > 3) or (before_last & LOWER and not last & FULL_STOP)
+            verdict = _YES if word & OPENER or (sure and back1 & STOP) else _NO
         elif (
             back1 & CLOSES
             and not next1 & OPENS

@@ -64,6 +64,7 @@ _FROM_DIGIT = _first_match(
     phone=r"(?:(?:\d-)?\d{3}[-/]\d{3}|\d{3}-\d\d|\d{5}|\d{3}|\d)-\d{4}(?![\w%]|[-.,]\d)",
     date=r"""(?:\d{4}-\d\d-\d\d(?:T[\d:]{5,8}Z?)? | \d\d?-\d\d?-\d\d(?:\d\d)?
         | \d{1,4}/\d\d?/\d{1,4} | \d\d?/\d\d)(?![\w/])""",
+    exponent=rf"\d(?:\.\d++)?[eE][-+]\d++{_END}",
     decade=rf"\d{{2,4}}'s{_END}",
     file=_FILE,
     number=rf"(?P<number>{_NUMBER})",
@@ -71,7 +72,7 @@ _FROM_DIGIT = _first_match(
 _FROM_MARK = _first_match(
     number=rf"(?P<number>(?:(?<![\w.])\.|^\+|{_MINUS}\.?){_NUMBER})",
     # .NET and .csv, but not a full stop on the wrong side of its space: "we left .then it rained"
-    dotted=rf"""(?<![^(\["'`/])(?<!\w.)\.(?!(?i:{_any_of(words.OPENERS)}){_END})
+    dotted=rf"""(?<![^(\["'`/*])(?<!\w.)\.(?!(?i:{_any_of(words.OPENERS)}){_END})
         (?:[a-z][a-z\d_]*+|[A-Z]{{2}}\w*+|Net)(?:\.[a-z\d]++)*+(?![\w'])""",
     degrees=rf"[°º][CFK]{_END}",
     stop=r"\.{3,}+ | [.?!]++",
@@ -232,6 +233,6 @@ def _abbreviation_end(chunk: str, start: int) -> int:
         initial = (
             len(word) == 1 and word.isupper() and not (start and chunk[start - 1] in "°0123456789")
         )
-        if initial or word.lower() in _ABBREVIATED:
+        if initial or word.lower() in _ABBREVIATED or word in words.CAPITALISED:
             return found.end()
     return 0

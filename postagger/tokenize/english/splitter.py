@@ -176,7 +176,7 @@ def _expand(
             counted = counted and gaps[count - 2] <= marks.spaced
             if (
                 (word & marks.before_number and following & marks.number)  # No. 5
-                or (word & marks.cited and following & marks.citation)  # Matt. 5:9
+                or (word & marks.cited and following & (marks.citation | marks.lower))  # Matt. 5:9
                 or (word & marks.measure and counted and following & marks.lower)  # 5 mg. daily
             ):
                 count -= 1  # the full stop rejoins its word

@@ -12,7 +12,7 @@ _QUOTES = ('"', "'", "''", "``", "«", "»")
 _EMOTICON_STARTS = (":", ";", "=", "^", "<3", "(:", "(-:", "-_", ">:")
 _LABEL = re.compile(r"\d\d?(?:\.\d\d?){0,3}|[a-z]")
 _RUN = re.compile(r"(\D)\1+|(?<=9999)9+")
-_CITATION = re.compile(r"\d+:\d+|\d\d?(?:d|st|nd|rd|th)|§|[A-Z]\.")
+_CITATION = re.compile(r"\d+:\d+|\d\d?(?:d|st|nd|rd|th)|§|[A-Z]\.|[A-Z]\d+|Gen\.")
 _SHORT = 4  # letters: a longer word is unlikely to be an abbreviation
 
 
@@ -41,7 +41,7 @@ def _doubtful_stop_flags(word: str) -> int:
     lower = word.lower()
     return (
         trait.BEFORE_NUMBER * (lower in words.BEFORE_NUMBERS)
-        | trait.CITED * (lower in words.CITED and word[0].isupper())
+        | trait.CITED * (lower in (words.CITED if word[0].isupper() else words.CLIPPINGS))
         | trait.MEASURE * (lower in words.MEASURES and word[0].islower())
     )
 
@@ -59,7 +59,8 @@ def _traits(token: str) -> int:
         token = token[1:]
     first, lower = token[0], token.lower()
     flags = trait.LABEL if lower in words.ROMAN or _LABEL.fullmatch(token) else 0
-    if _CITATION.fullmatch(token) or (first.isupper() and lower.removesuffix(".") in words.LEGAL):
+    is_legal = first.isupper() and lower.removesuffix(".") in words.LEGAL
+    if is_legal or lower in words.ROMAN or _CITATION.fullmatch(token):
         flags |= trait.CITATION
     if not first.isalnum():
         flags |= _punctuation_flags(token)
@@ -124,11 +125,13 @@ def _punctuation_flags(token: str) -> int:
 def _word_flags(token: str) -> int:
     lower = token.lower()
     flags = trait.CAPITAL if token[0].isupper() else trait.LOWER
+    if lower in words.CLOCK or (token.isupper() and len(token) <= _SHORT):
+        flags |= trait.CLOCK
     if token.endswith("."):
         if lower[:-1] in words.TITLES:
             return flags | trait.TITLE
         return flags | trait.ABBREVIATION | (trait.OFTEN_LAST if token in words.OFTEN_LAST else 0)
-    if lower in words.OPENERS and token[0].isupper():
+    if token[0].isupper() and (lower in words.OPENERS or lower in words.ORDERS):
         flags |= trait.OPENER
     if lower in words.SPEECH_VERBS:
         flags |= trait.SPEECH

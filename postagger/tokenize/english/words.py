@@ -5,11 +5,16 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+ROMAN = frozenset(
+    tens + units
+    for tens in ("", "x", "xx", "xxx", "xl", "l")
+    for units in ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
+) - {"", "i", "v", "x", "l", "li", "xxx"}  # xxx is the shape of any unknown word
 # These keep their full stop. A name follows a title, so one never ends a sentence.
 TITLES = _words(
     """mr mrs ms mx messrs mme mlle dr drs prof rev revd fr hon gov sen reps pres gen lt col capt
-    cpt sgt cpl pvt maj adm brig cmdr supt insp det mt vs cf viz e.g i.e eg ie approx esp attn
-    incl"""
+    cpt sgt cpl pvt maj adm brig cmdr supt insp det mt vs cf viz e.g i.e eg ie approx esp attn incl
+    amb atty"""
 )
 # The parts of legal citations that are no words.
 LEGAL = _words("supp civ crim cir ct evid proc admin amdt cong sess subd bankr regs stats")
@@ -19,25 +24,37 @@ ABBREVIATIONS = LEGAL | _words(
     govt jan feb apr jun jul aug sep sept oct nov dec mon tue tues thu thur thurs fri lb lbs oz tsp
     tbsp hr hrs yr yrs mins ph ph.d ed.d b.sc m.sc ibid eds pp vol vols ext tel ps misc avg assoc
     asst bldg intl natl mfg sq pkg qt pts doz edn resp abbr eq eqs eqn calif fla ariz colo conn tenn
-    okla wis mich minn va ga v ca tbs tbl pkt dist twp pty mgr secy treas
-    cont contd dia diam wt ht obs adv adj syn subj suppl annot transl illus acad inst soc
-    biol phys"""
+    okla wis mich minn va ga v ca tbs tbl pkt dist twp pty mgr secy treas cont contd dia diam wt ht
+    obs adv adj syn subj suppl annot transl illus acad inst soc biol phys sci lett exp spp sp subsp
+    rs ch chap sect para pg pgs nos intro mfr excl qty amt acct appt"""
 )
+# These are abbreviations only with their capital.
+CAPITALISED = _words("Rep Pt Med Psych Econ Eng Hist Int Comp Conf Trans Chem")
 # These end a sentence before any capital: "said I. Clerval smiled".
-OFTEN_LAST = _words("etc. ect. mins. hrs. yrs. I.")
-# These are words as well, and are abbreviations only before a number: "No. 5", "Sat. 3 May".
-BEFORE_NUMBERS = _words(
-    """no nos fig figs art sec sect ch chap para pt op ref refs tab ex est mar sat sun wed min max
-    apt rm ver nr p c pg pgs par cl sched stat reg pub doc dkt rep res ed ser bk sc ll fn exod
-    deut judg kgs chr chron neh esth psa pss prov eccl eccles isa jer ezek hos obad nah hab zeph
-    zech lev num rom cor eph thess philem heb jas mk lk jn"""
+OFTEN_LAST = _words(
+    """etc. ect. mins. hrs. yrs. lbs. I. a.m. p.m. b.i.d. t.i.d. q.i.d. q.d. p.r.n. i.v. p.o."""
 )
-# Capitalised, these are words or names too, and abbreviations only in a citation: "Matt. 5:9",
-# "Fed. R. Civ. P.", "Cal. App. 4th".
+# After a time of day, these go on with its sentence, as do short words in capitals: GMT.
+CLOCK = _words(
+    """a.m. p.m. monday tuesday wednesday thursday friday saturday sunday january february march
+    april may june july august september october november december eastern central mountain pacific
+    christmas"""
+)
+# These are words as well, and are abbreviations only before a number: "No. 5", "Sat. 3 May".
+BEFORE_NUMBERS = ROMAN | _words(
+    """no b d q fig figs art sec pt op ref refs tab ex est mar sat sun wed min max apt rm ver nr p c
+    par cl sched stat reg pub doc dkt rep res ed ser bk sc ll fn exod deut judg kgs chr chron neh
+    esth psa pss prov eccl eccles isa jer ezek hos obad nah hab zeph zech lev num rom cor eph thess
+    philem heb jas mk lk jn"""
+)
+# Capitalised, these are words or names too, and abbreviations only in a citation or before a
+# lower-case word: "Matt. 5:9", "Fed. R. Civ. P.", "Sat. and Sun."
 CITED = _words(
     """matt dan sam tim phil josh jon pet mic mal lam gal tit hag fed cal app mass ill pa md mo ky
-    tex wash ore miss ind ala ark del ed ann pub reg stat rep super sup so id"""
+    tex wash ore miss ind ala ark del ed ann pub reg stat rep super sup id art sec fig figs tab ex
+    sat sun wed mar bus isa jer rom cor prov eccl heb temp max min"""
 )
+CLIPPINGS = _words("temp max min id")  # the same, in lower case
 # These are abbreviations between a number and a lower-case word: "5 mg. twice a day".
 MEASURES = _words(
     """mg mcg g gm gr kg ml cc l mm cm m km in yd yds mi gal pt c t tab tabs cap caps gtt min sec
@@ -53,8 +70,8 @@ PREFIXES = _words(
 UNITS = _words(
     """am pm k m b bn mm cm km kg mg g ml l lb lbs oz ft yd mi mph kph kmh hr hrs h min mins sec
     secs ms yr yrs kb mb gb tb hz khz mhz ghz kw mw watt watts p c f day days week weeks month
-    months year years hour hours minutes mcg cc dl cl nm kwh mwh gw mah kv kcal cal kj psi rpm
-    bpm fps dpi px mbps gbps kbps tsp tbsp gal wks"""
+    months year years hour hours minutes mcg cc dl cl nm kwh mwh gw mah kv kcal cal kj psi rpm bpm
+    fps dpi px mbps gbps kbps tsp tbsp gal wks"""
 )
 CURRENCY_PREFIXES = _words("us u au nz hk ca a c r s")
 # After a dot, these make an address or a file name even where the rest looks like prose.
@@ -85,7 +102,6 @@ BEFORE_WOULD = _words(
 )
 HYPHENATED = _words("to-day to-morrow to-night good-bye good-by uh-huh uh-oh uh-uh mm-hmm")
 WITH_SLASH = _words("b/c w/o w/out n/a c/o a/c i/o l/c b/t")
-ROMAN = _words("ii iii iv vi vii viii ix xi xii xiii xiv xv xvi xvii xviii xix xx")
 SCHEMES = _words("http https ftp file mailto www")
 # Capitalised, these are far more often the start of a sentence than part of a name.
 OPENERS = _words(
@@ -97,7 +113,13 @@ OPENERS = _words(
     another once later still instead today yesterday well oh two three few several people everybody
     somebody someone something none neither any more only even just maybe perhaps soon afterwards
     eventually finally unfortunately luckily nevertheless moreover furthermore otherwise despite
-    until unless without within about among over under never sometimes"""
+    until unless without within about among over under never sometimes whether whatever unlike
+    according between through against around behind beyond earlier recently currently usually often
+    always much less half indeed hence suddenly actually"""
+)
+ORDERS = _words(
+    """add ask avoid bring call check click come contact enter find follow get give go join keep
+    make note read remember remove repeat see send serve stir take tell try use visit wait"""
 )
 # After a quotation and a name, these show that the sentence goes on: "Stop!" Ann cried.
 SPEECH_VERBS = _words(
@@ -147,6 +169,9 @@ KNOWN = (
     | OPENERS
     | CUT_SHORT
     | CITED
+    | CLOCK
+    | ORDERS
+    | {word.lower() for word in CAPITALISED}
     | MEASURES
     | BEFORE_WOULD
     | {part for word in HYPHENATED for part in word.split("-")}
