@@ -10,7 +10,7 @@ import common
 import spacy
 
 from postagger.kernels.spans import to_utf8
-from postagger.tokenize import Tokenizer, character_offsets, tokenize
+from postagger.tokenize import RuleTokenizer, character_offsets, tokenize
 
 BLOCK = 1 << 20  # bytes of a stream
 SPACY_SHARE = 0.2  # of the text, to keep the run short
@@ -69,7 +69,7 @@ def accuracy_rows():
 def speed_rows(size):
     data = to_utf8(common.unrepeated_text(size))
     paragraphs = common.unrepeated_text(round(size * SPACY_SHARE)).split("\n\n")
-    tokenizer, peer, counts = Tokenizer(), spacy.blank("en").tokenizer, []
+    tokenizer, peer, counts = RuleTokenizer(), spacy.blank("en").tokenizer, []
 
     def stream():
         start = words = 0

@@ -44,7 +44,7 @@ encoding = click.option(
 language = click.option(
     "--language",
     metavar="CODE",
-    help="The language of the words, which chooses the tokenizer for raw text. [default: en]",
+    help="The language, such as pt. It chooses the tokenizer where none is learnt.",
 )
 seed = click.option(
     "--seed",

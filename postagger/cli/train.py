@@ -32,6 +32,11 @@ from postagger.cli import options
 @click.option("--init", metavar="MODEL", help="crf: continue from this model, such as english.")
 @options.language
 @click.option(
+    "--tokenizer",
+    type=click.Choice(["learnt", "english", "spacy", "neutral"]),
+    help="How the model splits raw text. [default: learnt, if the corpus shows its spacing]",
+)
+@click.option(
     "--morphology/--no-morphology",
     default=True,
     help="Whether to learn lemmas and features, if the corpus has them. [default: learn them]",
@@ -50,7 +55,7 @@ def command(
     encoding: str,
     **settings: Any,
 ) -> None:
-    """Train a tagger on tagged corpora: files, folders, or names such as ewt:train.
+    """Train a tagger on tagged corpora: files, folders, or names such as french.
 
     \b
     Examples:
@@ -60,10 +65,12 @@ def command(
     import postagger
     from postagger.basics.files import check_output
     from postagger.corpus import Sentences
+    from postagger.corpus.catalogue import with_part
     from postagger.taggers import BUNDLED, Counts, model_path
     from postagger.taggers.kinds import KIND_OF_OPTION, KINDS
     from postagger.taggers.morphology.dictionary import MORPHOLOGY
     from postagger.taggers.training import without_repeats
+    from postagger.tokenize.choice import describe_tokenizer
 
     for name, kind in KIND_OF_OPTION.items():
         if settings.get(name) is not None and settings["tagger"] != kind:
@@ -73,7 +80,8 @@ def command(
     read = partial(
         postagger.read_corpus, tagset=settings["tagset"], format=source_format, encoding=encoding
     )
-    corpus, dev_corpus = read(corpora), read(dev) if dev else None
+    corpus = read([with_part(name, "train") for name in corpora])
+    dev_corpus = read(with_part(dev, "dev")) if dev else None
     output = check_output(output, *corpus.files, *(dev_corpus.files if dev_corpus else []))
     held_out: Sentences | None = dev_corpus
     if settings["init"]:
@@ -93,6 +101,9 @@ def command(
     learnt = f"{len(tagger.tags):,} {tagger.tagset} tags, {tagger.file.fields['words']:,} words"
     more = "".join(f"; {MORPHOLOGY[name]}" for name in tagger.columns if name in MORPHOLOGY)
     click.echo(f"{output}: {tagger.kind} tagger; {learnt}{more}", err=True)
+    click.echo(f"Tokenizer: {describe_tokenizer(tagger.file)}", err=True)
+    for terms in dict.fromkeys(entry.terms for entry in corpus.entries if entry):
+        click.echo(terms, err=True)
     if held_out is not None:
         report = postagger.evaluate(tagger, held_out if watches_dev else unseen(held_out))
         click.echo(f"{report.word_accuracy:.2%} of {report.tagset} tags right on {dev}", err=True)

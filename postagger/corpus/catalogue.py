@@ -73,6 +73,15 @@ def with_part(name: str, part: str) -> str:
     return f"{name}:{part}" if ":" not in name and entry_named(name) else name
 
 
+def described(corpora: Sequence[Entry | None]) -> tuple[str | None, str, str]:
+    """The language, source and credit of a model trained on these. None stands for a file."""
+    named = list({entry.folder: entry for entry in corpora if entry}.values())
+    languages = {entry.language for entry in named}
+    titles = [entry.title for entry in named] + ["other files"] * (bool(named) and None in corpora)
+    credit = " ".join(entry.terms for entry in named)
+    return languages.pop() if len(languages) == 1 else None, " and ".join(titles), credit
+
+
 def cache_folder() -> Path:
     from platformdirs import user_cache_path
 

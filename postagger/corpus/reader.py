@@ -10,7 +10,7 @@ import numpy as np
 from postagger.basics.collector import collector_paused
 from postagger.basics.errors import InputError
 from postagger.basics.files import STANDARD_STREAM
-from postagger.corpus.catalogue import resolve
+from postagger.corpus.catalogue import entry_named, resolve
 from postagger.formats.paths import Paths, files_in, path_list, shown_name
 from postagger.formats.registry import input_format, recognise
 from postagger.formats.source import Reading, Source, check_encoding
@@ -56,6 +56,7 @@ class Corpus:
         self.tagset = None if tagset is None else tagsets.canonical(tagset)
         # A corpus that has a name is as it was published, whatever the user's own files are.
         located = list(map(resolve, paths))
+        self.entries = list(map(entry_named, paths))  # in the catalogue; None for a file
         self._named = {file for path, file in zip(paths, located, strict=True) if file != path}
         paths = located
         self.files = [file for path in paths for file in files_in(path)]

@@ -2,6 +2,7 @@
 
 from postagger.basics.modelfile import ModelFile
 from postagger.taggers.tagger import Tagger
+from postagger.tokenize.choice import describe_tokenizer
 
 _MOST_TAGS_SHOWN = 60
 
@@ -13,6 +14,7 @@ def describe(file: ModelFile) -> list[str]:
         facts = {
             "Kind": f"{tagger.kind} tagger ({settings})",
             "Language": tagger.language,
+            "Tokenizer": describe_tokenizer(file),
             "Tagset": f"{fields['tagset']}; answers in {', '.join(tagger.tagsets)}",
         }
         for tagset in tagger.tagsets:

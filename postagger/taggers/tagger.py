@@ -29,7 +29,7 @@ from postagger.taggers.vocabulary import Vocabulary
 from postagger.text.given import Texts, as_text
 from postagger.text.text import Text, word_list, word_lists
 from postagger.text.tokens import ANALYSES, Token
-from postagger.tokenize import borrowed_tokenizer
+from postagger.tokenize.choice import AT_WHITESPACE, Tokenizer, open_tokenizer
 from postagger.tokenize.own import OwnTokenizer, split_by
 
 MOST_NBEST, MOST_NBEST_TAGS = 100_000, 50_000_000  # n, and n times the sentence's length
@@ -169,13 +169,11 @@ class Tagger:
     def split(self, text: Text, mode: str = "text") -> Text:
         """Find the words and sentences of an unsplit text, as this model expects them."""
         assert text.places is not None
-        with borrowed_tokenizer(self._language_for(mode)) as tokenizer:
-            return text.with_words(tokenizer.split(text.places.data, mode))
+        return text.with_words(self._tokenizer_for(mode).split(text.places.data, mode))
 
     def cut_point(self, data: Bytes, mode: str) -> int:
         """A late offset at which a stream can be cut without changing `split`; 0 if it has none."""
-        with borrowed_tokenizer(self._language_for(mode), "cut") as tokenizer:
-            return tokenizer.cut_point(data, mode)
+        return self._tokenizer_for(mode).cut_point(data, mode)
 
     def probabilities(self, words: Words) -> list[dict[str, float]]:
         """For each word, every tag's probability given the whole sentence."""
@@ -296,9 +294,12 @@ class Tagger:
         cause = "it is in format 1" if self._file.version == 1 else "it learnt none"
         return f"has no {what}: {cause}. Training on a CoNLL-U corpus that has them gives them"
 
-    def _language_for(self, mode: str) -> str:
-        """Splitting at whitespace is the same in any language, and English needs no spaCy."""
-        return "en" if mode == "tokens" else self.language
+    @cached_property
+    def _tokenizer(self) -> Tokenizer:
+        return open_tokenizer(self._file)
+
+    def _tokenizer_for(self, mode: str) -> Tokenizer:
+        return AT_WHITESPACE if mode == "tokens" else self._tokenizer
 
     def _flat_tags(self, batch: Text) -> list[str]:
         tags: list[str] = self._reading.names.take(self._decoder.decode(batch, None)[0]).tolist()

@@ -10,7 +10,8 @@ import numpy as np
 
 from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike
-from postagger.corpus import Sentences
+from postagger.corpus import Corpus, Sentences, tagged_batches
+from postagger.corpus.catalogue import described
 from postagger.taggers.coded import CodedCorpus
 from postagger.taggers.kinds import KINDS
 from postagger.taggers.loading import as_tagger
@@ -19,6 +20,8 @@ from postagger.taggers.morphology.learning import counted_morphology
 from postagger.taggers.tagger import Tagger
 from postagger.text import tagsets
 from postagger.text.repeats import sentence_ids
+from postagger.text.text import Text
+from postagger.tokenize.choice import choose_tokenizer
 
 _LANGUAGE_CODE = re.compile(r"[a-z]{2,3}([-_][a-z0-9]+)*", re.IGNORECASE)
 
@@ -29,6 +32,7 @@ def train(
     *,
     tagset: str | None = None,
     language: str | None = None,
+    tokenizer: str | None = None,
     source: str = "",
     credit: str = "",
     morphology: bool = True,
@@ -45,8 +49,10 @@ def train(
 
     A kind passes over the options of the others. For every kind:
         tagset: the tagset to learn. By default it is recognised from the tags.
-        language: chooses the tokenizer for raw text; "en" by default.
-        source, credit: what `postagger info` says of the training data.
+        language: a code such as "pt". It chooses the tokenizer where none is learnt.
+        tokenizer: "learnt", "english", "spacy" or "neutral". By default the corpus decides.
+        source, credit: what `postagger info` says of the training data. A corpus that was read
+            by its name has its own, and a language.
         morphology: whether to learn lemmas and features, if the corpus has them.
     For `simple`:
         prior: "counts" (the default), or "uniform" to rank by P(word | tag) alone.
@@ -72,14 +78,25 @@ def train(
     coded, tagset = coded_in(corpus, tagset, "training corpus")
     if not morphology:
         coded = replace(coded, analyses={})
+    known_language, known_source, known_credit = described(
+        corpus.entries if isinstance(corpus, Corpus) else []
+    )
+    texts = tagged_batches(corpus) if isinstance(corpus, Corpus | Text) else ()
+    splitting = choose_tokenizer(
+        texts,
+        coded.word_column(),
+        tokenizer,
+        language or known_language,
+        init.file if init else None,
+    )
     fields: dict[str, Any] = {
         "labels": coded.tags,
         "tagset": tagset,
-        "language": language or (init.language if init else "en"),
+        "language": splitting.language,
         "sentences": len(coded.sentence_starts) - 1,
         "words": len(coded.word_ids),
-        "source": source,
-        "credit": credit,
+        "source": source or known_source,
+        "credit": " ".join(filter(None, [known_credit, credit])),
     }
     kind = KINDS[tagger]
     given = {"prior": prior, "order": order, "lexicalise": lexicalise, "epochs": epochs}
@@ -90,6 +107,9 @@ def train(
     file = kind.code("trainer")(coded, fields, seed=seed, progress=progress, **own)
     if coded.analyses and PART not in file.parts:  # a kind need not see to lemmas and features
         file = file.with_part(PART, counted_morphology(coded))
+    file = splitting.added_to(
+        file, quick="epochs" not in kind.options, seed=seed, progress=progress
+    )
     return Tagger(replace(file, readers=coded.readers | (init.file if init else coded).readers))
 
 

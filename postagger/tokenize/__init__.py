@@ -1,6 +1,6 @@
 """Raw text to sentences of tokens, as spans of its bytes."""
 
 from postagger.text.offsets import character_offsets
-from postagger.tokenize.tokenizer import Tokenizer, borrowed_tokenizer, tokenize
+from postagger.tokenize.tokenizer import RuleTokenizer, borrowed_tokenizer, tokenize
 
-__all__ = ["Tokenizer", "borrowed_tokenizer", "character_offsets", "tokenize"]
+__all__ = ["RuleTokenizer", "borrowed_tokenizer", "character_offsets", "tokenize"]

@@ -1,5 +1,6 @@
 """Chunks: the runs of text between whitespace, and what kind of gap is before each."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +9,17 @@ from postagger.basics.errors import InputError
 from postagger.kernels.arrays import Bytes, Indices
 from postagger.kernels.jit import kernel, unsigned
 from postagger.kernels.spans import Spans
+from postagger.tokenize.sentences import BREAK, SPACED
 
 LONGEST_CHUNK = 1_000_000  # bytes
 _LINE_FEED, _RETURN, _SPACE = 10, 13, 32
+# For each mode, the gap that 0, 1 and 2 line breaks make.
+_GAPS = {
+    "text": np.array([SPACED, SPACED, BREAK], np.uint8),
+    "lines": np.array([SPACED, BREAK, BREAK], np.uint8),
+    "tokens": np.array([SPACED, BREAK, BREAK], np.uint8),
+}
+_FIRST_TAIL = 2048  # bytes
 
 
 class Chunks(NamedTuple):
@@ -32,6 +41,30 @@ def find_chunks(data: Bytes) -> Chunks:
             "whitespace, so it is not prose. Remove it, or break it up."
         )
     return Chunks(Spans(data, starts[:count], ends[:count]), line_breaks[: count + 1])
+
+
+def gaps_of(line_breaks: Bytes, mode: str) -> Bytes:
+    if mode not in _GAPS:
+        raise InputError(f"There is no mode {mode!r}. Choose from {', '.join(_GAPS)}.")
+    return _GAPS[mode].take(line_breaks)
+
+
+def tails(data: Bytes) -> Iterator[int]:
+    """Where ever longer ends of the data start, down to 0: a cut is usually near the end."""
+    size = _FIRST_TAIL
+    while size < len(data):
+        yield len(data) - size
+        size *= 32
+    yield 0
+
+
+def after_last_break(chunks: Chunks, mode: str) -> int:
+    """The offset after the last break that follows a chunk, or 0. Any tokenizer may cut there."""
+    spans, gaps = chunks.spans, gaps_of(chunks.line_breaks, mode)
+    if gaps[-1] == BREAK:
+        return len(spans.data)
+    breaks = np.flatnonzero(gaps[1:-1] == BREAK)
+    return int(spans.starts[breaks[-1] + 1]) if len(breaks) else 0
 
 
 @kernel

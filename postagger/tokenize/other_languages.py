@@ -23,7 +23,7 @@ _CONFIGS = {"ko": {"nlp": {"tokenizer": {"@tokenizers": "spacy.Tokenizer.v1"}}}}
 
 class SpacySplitter:
     def __init__(self, language: str) -> None:
-        self._language = _spacy_code(language)
+        self._language = spacy_code(language)
 
     @cached_property
     def _nlp(self) -> "Language":
@@ -83,7 +83,7 @@ class SpacySplitter:
         )
 
 
-def _spacy_code(language: str) -> str:
+def spacy_code(language: str) -> str:
     from spacy.util import get_lang_class
 
     try:

@@ -4,32 +4,23 @@ from functools import cache, partial
 
 import numpy as np
 
-from postagger.basics.errors import InputError
 from postagger.basics.lending import Lender, Loan
 from postagger.kernels.arrays import Bytes, Indices
 from postagger.kernels.spans import Spans, to_utf8
 from postagger.text.text import NO_ROWS, Multiwords, Text
-from postagger.tokenize.chunks import find_chunks
+from postagger.tokenize.chunks import after_last_break, find_chunks, gaps_of, tails
 from postagger.tokenize.english.multiwords import find_multiwords
 from postagger.tokenize.english.splitter import EnglishSplitter
 from postagger.tokenize.other_languages import SpacySplitter
 from postagger.tokenize.sentences import (
     BREAK,
     MARKUP,
-    SPACED,
     STARTS,
     FlaggedTokens,
     Sentences,
     find_sentences,
 )
 
-# For each mode, the gap that 0, 1 and 2 line breaks make.
-_GAPS = {
-    "text": np.array([SPACED, SPACED, BREAK], np.uint8),
-    "lines": np.array([SPACED, BREAK, BREAK], np.uint8),
-    "tokens": np.array([SPACED, BREAK, BREAK], np.uint8),
-}
-_FIRST_TAIL = 2048  # bytes
 _MARGIN = 16  # chunks: no decision looks further ahead
 
 
@@ -37,7 +28,7 @@ def is_english(language: str) -> bool:
     return language.lower().replace("_", "-").partition("-")[0] in ("en", "eng")
 
 
-class Tokenizer:
+class RuleTokenizer:
     """Splits text into sentences of tokens. It holds a bounded cache: for one thread at a time.
 
     In the mode `text` sentences are found; in `lines` each line is one; in `tokens` each line is
@@ -65,22 +56,18 @@ class Tokenizer:
 
         The two sides, split apart, give exactly the tokens and sentences of the whole.
         """
-        size = _FIRST_TAIL
-        while True:
-            skipped = max(len(data) - size, 0)
-            cut = self._cut_in_tail(data[skipped:], mode, is_whole=not skipped)
-            if cut or not skipped:
-                return cut and skipped + cut
-            size *= 32
+        for skipped in tails(data):
+            if cut := self._cut_in_tail(data[skipped:], mode, is_whole=not skipped):
+                return skipped + cut
+        return 0
 
     def _cut_in_tail(self, data: Bytes, mode: str, is_whole: bool) -> int:
-        chunks, line_breaks = find_chunks(data)
-        gaps = _gaps(line_breaks, mode)
-        if gaps[-1] == BREAK or (is_whole and not len(chunks.starts)):
+        found = find_chunks(data)
+        chunks = found.spans
+        if cut := after_last_break(found, mode):
+            return cut
+        if is_whole and not len(chunks.starts):
             return len(data)
-        breaks = np.flatnonzero(gaps[1:-1] == BREAK)
-        if len(breaks):
-            return int(chunks.starts[breaks[-1] + 1])
         if len(chunks.starts) <= 2 * _MARGIN:
             return 0
         # The first chunk of a tail and the last of a stream may be parts of longer ones.
@@ -107,7 +94,7 @@ class Tokenizer:
 
     def _analyse(self, data: Bytes, mode: str) -> tuple[FlaggedTokens, Sentences]:
         chunks, line_breaks = find_chunks(data)
-        gaps = _gaps(line_breaks[:-1], mode)
+        gaps = gaps_of(line_breaks[:-1], mode)
         if mode == "tokens":
             tokens = FlaggedTokens(chunks, np.zeros(len(gaps), np.int64), gaps)
         else:
@@ -125,7 +112,7 @@ def _with_stops_apart(batch: Text, abbreviations: Indices) -> Text:
     abbreviations, stops = abbreviations[whole], stops[whole]
 
     def shifted(places: Indices) -> Indices:
-        return places + abbreviations.searchsorted(places)
+        return np.add(places, abbreviations.searchsorted(places), dtype=np.int64)
 
     firsts, lasts, forms = batch.multiwords
     return Text(
@@ -138,18 +125,12 @@ def _with_stops_apart(batch: Text, abbreviations: Indices) -> Text:
     )
 
 
-def _gaps(line_breaks: Bytes, mode: str) -> Bytes:
-    if mode not in _GAPS:
-        raise InputError(f"There is no mode {mode!r}. Choose from {', '.join(_GAPS)}.")
-    return _GAPS[mode].take(line_breaks)
-
-
 @cache
-def _lender(language: str, purpose: str) -> Lender[Tokenizer]:
-    return Lender(partial(Tokenizer, language))
+def _lender(language: str, purpose: str) -> Lender[RuleTokenizer]:
+    return Lender(partial(RuleTokenizer, language))
 
 
-def borrowed_tokenizer(language: str, purpose: str = "split") -> Loan[Tokenizer]:
+def borrowed_tokenizer(language: str, purpose: str = "split") -> Loan[RuleTokenizer]:
     """One that this thread has to itself. Each purpose has its own, with the words that it met."""
     return _lender(language, purpose).loan()
 

@@ -216,3 +216,12 @@ def test_brown_through_nltk_is_the_published_split(shared, cache):
     assert catalogue.get("brown:test") == [cache / "brown" / "bc.test"]
     published = postagger.read_corpus(shared / "corpora" / "brown" / "bc.test")
     assert list(postagger.read_corpus("brown:test")) == list(published)
+
+
+def test_training_by_name_carries_the_language_and_credit(server, tmp_path):
+    run("get", "ru_syntagrus")
+    train = ["train", "ru_syntagrus", "--tagger", "simple", "--tokenizer", "neutral", "-o"]
+    assert "non-commercial" in CliRunner().invoke(cli, [*train, str(tmp_path / "m")]).stderr
+    said = CliRunner().invoke(cli, ["info", str(tmp_path / "m")]).stdout
+    assert "CC BY-NC-SA 4.0, for non-commercial use only. Credit: Kira Droganova" in said
+    assert postagger.load(tmp_path / "m").language == "ru"

@@ -7,7 +7,7 @@ import pytest
 from postagger.basics.errors import InputError, MissingExtraError
 from postagger.kernels.arrays import split_rows
 from postagger.kernels.spans import to_utf8
-from postagger.tokenize import Tokenizer, character_offsets, tokenize
+from postagger.tokenize import RuleTokenizer, character_offsets, tokenize
 from postagger.tokenize.chunks import LONGEST_CHUNK
 from postagger.tokenize.english import splitter as english
 from postagger.tokenize.sentences import LONGEST_SENTENCE
@@ -82,7 +82,7 @@ def test_modes():
     ],
 )
 def test_a_stream_splits_as_the_whole_does(language, mode, breaks):
-    rng, tokenizer = random.Random(2), Tokenizer(language)
+    rng, tokenizer = random.Random(2), RuleTokenizer(language)
     for _ in range(20 if language == "en" else 2):
         gaps = rng.choices([" ", "\u2003", "\r\n", "\r\n\r\n"], [80, 5, 5, breaks], k=3000)
         data = to_utf8("".join(rng.choice(WORDS) + gap for gap in gaps))
@@ -94,7 +94,7 @@ def test_a_stream_splits_as_the_whole_does(language, mode, breaks):
 @pytest.mark.parametrize("mode", ["text", "lines", "tokens"])
 @pytest.mark.parametrize("unit", ["and so on ", "a,b,c ", "No. 5 ", "\u200b ", "so.The "])
 def test_a_sentence_that_never_ends_is_broken(unit, mode):
-    tokenizer, data = Tokenizer(), to_utf8(unit * 4 * LONGEST_SENTENCE)
+    tokenizer, data = RuleTokenizer(), to_utf8(unit * 4 * LONGEST_SENTENCE)
     found, held = streamed(tokenizer, data, mode, lambda: 9973)
     assert found == rows(tokenizer.split(data, mode))
     assert max(map(len, found)) <= LONGEST_SENTENCE
@@ -102,7 +102,7 @@ def test_a_sentence_that_never_ends_is_broken(unit, mode):
 
 
 def test_a_finished_line_or_paragraph_is_cut_at_once():
-    tokenizer = Tokenizer()
+    tokenizer = RuleTokenizer()
     assert tokenizer.cut_point(to_utf8("Hello\n"), "lines") == 6
     assert tokenizer.cut_point(to_utf8("Hello\n"), "text") == 0
     assert tokenizer.cut_point(to_utf8("Hello\n\n"), "text") == 7
@@ -112,14 +112,14 @@ def test_a_finished_line_or_paragraph_is_cut_at_once():
 def test_a_run_without_whitespace_has_a_limit():
     assert len(tokenize("a" * LONGEST_CHUNK).words.starts) == 1
     data = to_utf8("See " + "a" * (LONGEST_CHUNK + 1))
-    for call in (Tokenizer().split, Tokenizer().cut_point):
+    for call in (RuleTokenizer().split, RuleTokenizer().cut_point):
         with pytest.raises(InputError, match="1,000,000 bytes without whitespace"):
             call(data, "text")
 
 
 def test_the_cache_is_bounded(monkeypatch):
     monkeypatch.setattr(english, "_MOST_CHUNKS", 50)
-    tokenizer = Tokenizer()
+    tokenizer = RuleTokenizer()
     for number in range(200):
         assert rows(tokenizer.split(to_utf8(f"Say {number}!"))) == [["Say", str(number), "!"]]
         assert len(tokenizer._splitter._chunks) <= 50
@@ -132,7 +132,7 @@ def test_threads_agree():
     ]
     with ThreadPoolExecutor(4) as pool:
         found = list(pool.map(lambda text: rows(tokenize(text)), texts))
-    assert found == [rows(Tokenizer().split(to_utf8(text))) for text in texts]
+    assert found == [rows(RuleTokenizer().split(to_utf8(text))) for text in texts]
 
 
 def test_other_languages_are_split_by_spacy():
@@ -153,12 +153,12 @@ def test_other_languages_have_no_limit_of_a_million_characters():
 @pytest.mark.parametrize("language", ["zz", "klingon", "", "en.punctuation", "punctuation"])
 def test_an_unknown_language_is_one_line(language):
     with pytest.raises(InputError, match=r"^spaCy has no tokenizer for [^\n]*$"):
-        Tokenizer(language)
+        RuleTokenizer(language)
 
 
 def test_a_language_that_needs_another_package_says_so(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyvi", None)
-    tokenizer, data = Tokenizer("vi"), to_utf8("xin chào")
+    tokenizer, data = RuleTokenizer("vi"), to_utf8("xin chào")
     assert rows(tokenizer.split(data, "tokens")) == [["xin", "chào"]]
     with pytest.raises(MissingExtraError, match=r"^[^\n]*pyvi[^\n]*$"):
         tokenizer.split(data)

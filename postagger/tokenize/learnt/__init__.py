@@ -1,0 +1,1 @@
+"""Tokenizers that know no language: one that a corpus teaches, and neutral rules."""
