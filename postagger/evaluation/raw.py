@@ -5,7 +5,7 @@ place; inside a multiword token, whose words have no place of their own, if they
 """
 
 import os
-from difflib import SequenceMatcher
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -13,14 +13,14 @@ import numpy as np
 
 from postagger.basics.errors import InputError
 from postagger.evaluation.agreement import NO_TAG
+from postagger.evaluation.morphology import analyses
 from postagger.evaluation.statistics import ratio
-from postagger.kernels.arrays import Array, Ids, Indices, objects, starts_of
+from postagger.kernels.arrays import Array, Ids, Indices, objects, rows_of, starts_of
 from postagger.kernels.column import Column
+from postagger.kernels.jit import kernel
+from postagger.text.tagsets import UNTAGGED
 from postagger.text.text import Text
-
-# A span of characters is one number, which sorts by its start and then by its end.
-_END_BITS = 32
-_END = (1 << _END_BITS) - 1
+from postagger.tokenize.spacing import squeezed, surface_tokens
 
 
 class Match(NamedTuple):
@@ -34,44 +34,49 @@ class Match(NamedTuple):
 
 
 class RawScores(NamedTuple):
+    """The last two are None unless both sides have them."""
+
+    tokens: Match
     words: Match
     sentences: Match
     tags: Match
+    features: Match | None = None
+    lemmas: Match | None = None
+
+
+class WordPlaces(NamedTuple):
+    """In characters. The words of a multiword token share its place."""
+
+    starts: Indices
+    ends: Indices
+    is_shared: Array
 
 
 class Segmentation(NamedTuple):
-    """How someone split a text, and tagged it."""
+    """How someone split a text."""
 
-    word_ids: Ids
-    spellings: Array  # of the vocabulary, without whitespace
     characters: str
-    word_spans: Indices  # a word of a multiword token has the token's
-    multiword_spans: Indices
+    token_bounds: Indices  # (tokens + 1,) into characters
     sentence_bounds: Indices  # (sentences + 1,) into characters
+    words: WordPlaces
+    word_ids: Ids
+    spellings: Array  # of the vocabulary, in lower case and without whitespace
 
     @classmethod
     def of(cls, text: Text) -> "Segmentation":
-        words = Column.of(text.words)
-        spellings = objects(list(map(_squeezed, words.names())))
-        tokens = spellings.take(words.ids).tolist()
-        firsts, ends, forms = text.multiwords
-        others: list[int] = []
-        for first, end, form in zip(firsts.tolist(), ends.tolist(), forms.strings(), strict=True):
-            tokens[first:end] = [_squeezed(form)] + [""] * (end - first - 1)
-            others += range(first + 1, end)
-        bounds = starts_of(np.fromiter(map(len, tokens), np.int64, len(tokens)))
-        spans = _spans(bounds)
-        spans[others] = 0
-        spans, sentence_bounds = np.maximum.accumulate(spans), bounds[text.sentence_starts]
-        return cls(words.ids, spellings, "".join(tokens), spans, spans[firsts], sentence_bounds)
-
-
-def _squeezed(text: str) -> str:
-    return "".join(text.split())
-
-
-def _spans(bounds: Indices) -> Indices:
-    return bounds[:-1] << _END_BITS | bounds[1:]
+        words, (tokens, word_starts) = Column.of(text.words), surface_tokens(text)
+        letters, owners = tokens.renamed(squeezed).strings(), rows_of(word_starts)
+        bounds = starts_of(np.fromiter(map(len, letters), np.int64, len(letters)))
+        is_shared = np.zeros(text.word_count, np.bool_)
+        is_shared[text.multiwords.words()] = True
+        return cls(
+            "".join(letters),
+            bounds,
+            bounds[word_starts.searchsorted(text.sentence_starts)],
+            WordPlaces(bounds[owners], bounds[owners + 1], is_shared),
+            words.ids,
+            objects([squeezed(word).lower() for word in words.names()]),
+        )
 
 
 def written(gold: Text) -> str:
@@ -90,7 +95,7 @@ def written(gold: Text) -> str:
                 f"{file}:{line}: --raw needs each sentence's own text, which CoNLL-U gives in "
                 "a `# text =` line. Add it, or leave out --raw."
             )
-        if _squeezed(text) != spelt.characters[bounds[sentence] : bounds[sentence + 1]]:
+        if squeezed(text) != spelt.characters[bounds[sentence] : bounds[sentence + 1]]:
             raise InputError(
                 f"{file}:{line}: the sentence's `# text` does not spell its words. "
                 "Mend it, or leave out --raw."
@@ -101,21 +106,44 @@ def written(gold: Text) -> str:
 
 
 def score(gold_text: Text, found_text: Text, gold_name: str, found_name: str) -> RawScores:
+    """Their `tag` columns must share one numbering. Gold words with no tag count for no tag."""
     gold, found = Segmentation.of(gold_text), Segmentation.of(found_text)
     _check_same_text(gold, found, gold_name, found_name)
     gold_words, found_words = _matching_words(gold, found)
     gold_tags = gold_text.columns["tag"].ids
     due, given = gold_tags[gold_words], found_text.columns["tag"].ids[found_words]
-    ours, theirs = (_spans(np.unique(side.sentence_bounds)) for side in (gold, found))
+    gold_analyses, found_analyses = analyses(gold_text), analyses(found_text)
+
+    def of_words(matched: int) -> Match:
+        return Match.of(matched, gold_text.word_count, found_text.word_count)
+
+    def of_column(name: str) -> Match | None:
+        if name not in gold_analyses or name not in found_analyses:
+            return None
+        ours, theirs = gold_analyses[name].take(gold_words), found_analyses[name].take(found_words)
+        is_right = np.equal(*Column.concatenate([ours, theirs]).ids.reshape(2, -1))
+        if name == "lemma":  # any will do where the treebank gives none
+            is_right |= ours.equals(UNTAGGED)
+        return of_words(int(is_right.sum()))
+
     return RawScores(
-        Match.of(len(due), len(gold.word_spans), len(found.word_spans)),
-        Match.of(len(np.intersect1d(ours, theirs)), len(ours), len(theirs)),
+        _same_spans(gold.token_bounds, found.token_bounds),
+        of_words(len(gold_words)),
+        _same_spans(gold.sentence_bounds, found.sentence_bounds),
         Match.of(
             int(np.sum((due == given) & (due != NO_TAG))),
             int(np.sum(gold_tags != NO_TAG)),
-            len(found.word_spans) - int(np.sum(due == NO_TAG)),
+            found_text.word_count - int(np.sum(due == NO_TAG)),
         ),
+        of_column("feats"),
+        of_column("lemma"),
     )
+
+
+def _same_spans(*sides: Indices) -> Match:
+    """From the gold bounds and the found ones. An empty span does not count."""
+    gold, found = (bounds[:-1] << 32 | bounds[1:] for bounds in map(np.unique, sides))
+    return Match.of(len(np.intersect1d(gold, found)), len(gold), len(found))
 
 
 def _check_same_text(
@@ -134,47 +162,67 @@ def _check_same_text(
 
 def _matching_words(gold: Segmentation, found: Segmentation) -> tuple[Indices, Indices]:
     """Gold words, and the found words that are the same."""
-    regions = _merged(np.concatenate([[0], gold.multiword_spans, found.multiword_spans]))
-    due, given = (_places(side.word_spans, regions) for side in (gold, found))
-    gold_firsts = np.flatnonzero(np.diff(due, prepend=-1))
-    found_firsts = given.searchsorted(due[gold_firsts])
-    is_shared = given.take(found_firsts, mode="clip") == due[gold_firsts]
-    gold_firsts, found_firsts = gold_firsts[is_shared], found_firsts[is_shared]
-    is_region = np.isin(due[gold_firsts], regions)
-
-    @cache
-    def alike(ours: tuple[int, ...], theirs: tuple[int, ...]) -> list[tuple[int, int]]:
-        a, b = (
-            [side.spellings[word].lower() for word in words]
-            for side, words in ((gold, ours), (found, theirs))
-        )
-        blocks = SequenceMatcher(None, a, b).get_matching_blocks()
-        return [(i + step, j + step) for i, j, size in blocks for step in range(size)]
-
-    pairs = []
-    ends = (side.searchsorted(due[gold_firsts[is_region]], side="right") for side in (due, given))
-    columns = (x.tolist() for x in (gold_firsts[is_region], found_firsts[is_region], *ends))
-    for our_first, their_first, our_end, their_end in zip(*columns, strict=True):
-        ours = tuple(gold.word_ids[our_first:our_end].tolist())
-        theirs = tuple(found.word_ids[their_first:their_end].tolist())
-        pairs += [(our_first + i, their_first + j) for i, j in alike(ours, theirs)]
-    gold_words, found_words = np.array(pairs, np.int64).reshape(-1, 2).T
-    return (
-        np.append(gold_firsts[~is_region], gold_words),
-        np.append(found_firsts[~is_region], found_words),
-    )
+    partners = np.full(len(gold.word_ids), -1, np.int64)
+    stretches = np.empty((gold.words.is_shared.sum() + found.words.is_shared.sum(), 4), np.int64)
+    count = _align(gold.words, found.words, partners, stretches)
+    common_words = cache(_common_words)
+    for first, end, their_first, their_end in stretches[:count].tolist():
+        ours = tuple(gold.spellings[gold.word_ids[first:end]])
+        theirs = tuple(found.spellings[found.word_ids[their_first:their_end]])
+        for word, partner in common_words(ours, theirs):
+            partners[first + word] = their_first + partner
+    return np.flatnonzero(partners >= 0), partners[partners >= 0]
 
 
-def _merged(spans: Indices) -> Indices:
-    """The spans in order, with those that overlap made one."""
-    spans = np.sort(spans)
-    starts, reach = spans >> _END_BITS, np.maximum.accumulate(spans & _END)
-    firsts = np.flatnonzero(starts >= np.append(0, reach[:-1]))
-    merged: Indices = starts[firsts] << _END_BITS | reach[np.append(firsts[1:], len(spans)) - 1]
-    return merged
+@kernel
+def _align(gold: WordPlaces, found: WordPlaces, partners: Indices, stretches: Indices) -> int:
+    """Pair words of one place, and list the stretches of both sides around multiword tokens."""
+    ours, theirs, count = 0, 0, 0
+    while ours < len(gold.starts) and theirs < len(found.starts):
+        lead = found.starts[theirs] - gold.starts[ours]
+        if not (gold.is_shared[ours] or found.is_shared[theirs]):
+            is_same = lead == 0 and gold.ends[ours] == found.ends[theirs]
+            partners[ours] = theirs if is_same else -1
+            ours, theirs = ours + int(lead >= 0), theirs + int(lead < 0 or is_same)
+            continue
+        if gold.is_shared[ours]:  # a plain word that began before the token is passed over
+            reach, theirs = gold.ends[ours], theirs + int(lead < 0 and not found.is_shared[theirs])
+        else:
+            reach, ours = found.ends[theirs], ours + int(lead > 0)
+        stretches[count, 0], stretches[count, 2] = ours, theirs
+        while _is_within(gold, ours, reach) or _is_within(found, theirs, reach):
+            is_gold_next = ours < len(gold.starts) and (
+                theirs == len(found.starts) or gold.starts[ours] <= found.starts[theirs]
+            )
+            side, word = (gold, ours) if is_gold_next else (found, theirs)
+            reach = max(reach, side.ends[word] * side.is_shared[word])
+            ours, theirs = ours + int(is_gold_next), theirs + int(not is_gold_next)
+        stretches[count, 1], stretches[count, 3] = ours, theirs
+        count += 1
+    return count
 
 
-def _places(spans: Indices, regions: Indices) -> Indices:
-    """For each word, the region of multiword tokens that it lies in, or else its own span."""
-    around = regions[regions.searchsorted(spans | _END, side="right") - 1]
-    return np.where(spans & _END <= around & _END, around, spans)
+@kernel(no_cpython_wrapper=True)
+def _is_within(words: WordPlaces, word: int, reach: int) -> bool:
+    """A multiword token need only begin before `reach`, which it then extends."""
+    if word == len(words.starts):
+        return False
+    return bool(words.starts[word] < reach if words.is_shared[word] else words.ends[word] <= reach)
+
+
+def _common_words(ours: Sequence[str], theirs: Sequence[str]) -> list[tuple[int, int]]:
+    """The places of a longest common subsequence. Of several, UD's scorer takes this one."""
+    longest = np.zeros((len(ours) + 1, len(theirs) + 1), np.int32)  # in what is left of each
+    for i in reversed(range(len(ours))):
+        paired = longest[i + 1, 1:] + np.array([ours[i] == word for word in theirs], np.int32)
+        longest[i, -2::-1] = np.maximum.accumulate(np.maximum(paired, longest[i + 1, :-1])[::-1])
+    pairs, i, j = [], 0, 0
+    while longest[i, j]:
+        if ours[i] == theirs[j]:
+            pairs.append((i, j))
+            i, j = i + 1, j + 1
+        elif longest[i + 1, j] == longest[i, j]:
+            i += 1
+        else:
+            j += 1
+    return pairs

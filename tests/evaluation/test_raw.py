@@ -30,7 +30,7 @@ def with_a_tree(source, target):
     return target
 
 
-def udeval(gold, found, folder):
+def udeval(gold, found, folder, names=("Tokens", "Words", "Sentences", "UPOS")):
     if not UDEVAL.exists():
         pytest.skip("needs udeval, from udtools")
     files = [with_a_tree(gold, folder / "gold.tree"), with_a_tree(found, folder / "found.tree")]
@@ -38,31 +38,58 @@ def udeval(gold, found, folder):
         [UDEVAL, "-v", *files], capture_output=True, text=True, check=True
     ).stdout
     rows = {row[0].strip(): row[1:4] for row in (line.split("|") for line in table.splitlines())}
-    figures = [float(x) for name in ("Words", "Sentences", "UPOS") for x in rows[name]]
+    figures = [float(x) for name in names for x in rows[name]]
     return pytest.approx(figures, abs=0.01)
 
 
 def percentages(report):
     (scores,) = report.raw.values()
-    return [100 * figure for match in scores for figure in match]
+    return [100 * figure for match in scores if match for figure in match]
 
 
 def check_tagger(tagger, gold, folder):
-    found = tagger.tag_text(text_of(postagger.read_corpus(gold)))
-    sentences = [([x.text for x in tokens], [x.tag for x in tokens]) for tokens in found]
-    postagger.write_corpus(sentences, folder / "found.conllu")
+    (folder / "raw.txt").write_text(text_of(postagger.read_corpus(gold)), "utf-8")
+    postagger.tag_files(folder / "raw.txt", folder / "found.conllu", tagger)
     ours = percentages(postagger.evaluate(tagger, gold, raw=True))
-    assert ours == udeval(gold, folder / "found.conllu", folder)
-    assert max(ours[3:]) < 100
+    names = ["Tokens", "Words", "Sentences", "UPOS", "UFeats", "Lemmas"][: len(ours) // 3]
+    assert ours == udeval(gold, folder / "found.conllu", folder, names)
+    assert max(ours[6:]) < 100
+    return ours
 
 
 def test_a_tagger_agrees_with_udeval(hmm, sample, tmp_path):
     check_tagger(hmm, sample, tmp_path)
 
 
-@pytest.mark.parametrize("file", ["en_ewt/en_ewt-ud-dev", "pt_bosque/pt_bosque-ud-dev"])
-def test_real_treebanks_agree_with_udeval(hmm, shared, tmp_path, file):
-    check_tagger(hmm, shared / "corpora" / f"{file}.conllu", tmp_path)
+@pytest.mark.parametrize("name", ["pt_bosque", "tr_imst"])
+def test_multiword_treebanks_agree_with_udeval(shared, tmp_path, name):
+    def some(part):
+        sentences = (shared / f"corpora/{name}/{name}-ud-{part}.conllu").read_bytes().split(b"\n\n")
+        (tmp_path / part).write_bytes(b"\n\n".join(sentences[:300]) + b"\n\n")
+        return tmp_path / part
+
+    tagger = postagger.train(postagger.read_corpus(some("train")), "hmm")
+    assert len(check_tagger(tagger, some("dev"), tmp_path)) == 18
+
+
+def test_overlapping_multiword_tokens_agree_with_udeval(tmp_path):
+    def segmented(name, chance):
+        lines, number, start = [], 0, 0
+        while start < len(letters):
+            token = letters[start : (start := start + chance.randint(1, 3))]
+            words = chance.choices(["a", "b", "ab"], k=chance.choice([0, 0, 2, 3])) or [token]
+            if len(words) > 1:
+                lines.append(f"{number + 1}-{number + len(words)}\t{token}" + "\t_" * 8)
+            for word in words:
+                number += 1
+                lines.append(f"{number}\t{word}\t_\t{chance.choice(['NOUN', 'X'])}" + "\t_" * 6)
+        (tmp_path / name).write_text(f"# text = {letters}\n" + "\n".join(lines) + "\n\n")
+        return tmp_path / name
+
+    letters = "".join(random.Random(0).choices("ab", k=3000))
+    gold, found = (segmented(f"{seed}.conllu", random.Random(seed)) for seed in (1, 2))
+    report = postagger.evaluate(None, gold, predictions=found, raw=True)
+    assert percentages(report) == udeval(gold, found, tmp_path)
 
 
 def test_another_tools_tokens_agree_with_udeval(sample, tmp_path):
@@ -82,7 +109,7 @@ def test_another_tools_tokens_agree_with_udeval(sample, tmp_path):
     assert percentages(report) == udeval(sample, other, tmp_path)
     assert "From raw text" in report.to_text()
     assert "From raw text" in report.to_html()
-    assert percentages(postagger.evaluate(None, sample, predictions=sample, raw=True)) == [100] * 9
+    assert percentages(postagger.evaluate(None, sample, predictions=sample, raw=True)) == [100] * 12
 
 
 def conllu(path, text):
