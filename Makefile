@@ -6,6 +6,8 @@ EWT := $(DATA)/corpora/en_ewt/en_ewt-ud
 EWT_SOURCE := UD English-EWT 2.16 train
 EWT_CREDIT := CC BY-SA 4.0. UD English-EWT was labelled by Silveira, Dozat, Manning, Schuster, \
 de Marneffe, Schneider and other contributors; Stanford University.
+# Most of a cold run is compiling, which two processes share.
+PYTEST = -m pytest --numprocesses 2 --dist loadfile $(PYTEST_OPTIONS)
 
 .PHONY: demo test lint wheel lowest arm first-run peers bench models english
 .DELETE_ON_ERROR:
@@ -13,8 +15,9 @@ de Marneffe, Schneider and other contributors; Stanford University.
 demo: .venv/.has-base
 	$(BIN)/postagger tag corpora/sample.txt
 
+test lowest: export OPENBLAS_NUM_THREADS = 1
 test: .venv/.has-test
-	$(BIN)/python -m pytest $(PYTEST_OPTIONS)
+	$(BIN)/python $(PYTEST)
 
 lint: .venv/.has-test .venv/.has-lint
 	$(BIN)/ruff check .
@@ -23,18 +26,19 @@ lint: .venv/.has-test .venv/.has-lint
 	$(BIN)/lint-imports
 	$(BIN)/python .ci/check_circles.py
 
-# Builds the wheel, installs it in a fresh environment, and uses it away from the checkout.
+# Installs the wheel with each extra, and then the last commit by its git URL, and uses them.
 wheel: .venv/.has-base
 	rm -rf dist
 	$(BIN)/python -m pip wheel --quiet --no-deps --wheel-dir dist .
-	PYTHON=$(PYTHON) bash .ci/check-install dist/*.whl
+	PYTHON=$(PYTHON) bash .ci/check-install "$$PWD"/dist/*.whl report series tables dask
+	PYTHON=$(PYTHON) bash .ci/check-install "git+file://$$PWD"
 
 # Runs the tests with the lowest version of each dependency that pyproject.toml allows.
 lowest: .venv/.has-uv
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python build/lowest
 	$(BIN)/uv pip install --quiet --python build/lowest --resolution lowest-direct \
 		--only-binary :all: --requirement pyproject.toml --extra test --editable .
-	build/lowest/bin/python -m pytest $(PYTEST_OPTIONS)
+	build/lowest/bin/python $(PYTEST)
 
 # Tests the SIMD layer, and tags a file, on an emulated ARM.
 arm: .venv/.has-uv
@@ -74,8 +78,7 @@ build/peers/.ready: | .venv/.has-base
 	rm -rf build/conda
 	touch $@
 
-BENCHMARKS ?= accuracy english speed hmm_tagger tokenizer files integrations reports general_hmm text_model \
-	series cluster
+BENCHMARKS ?= $(basename $(notdir $(shell grep -l __main__ eval/*.py)))
 
 bench: .venv/.has-bench build/peers/.ready
 	for benchmark in $(BENCHMARKS); do \

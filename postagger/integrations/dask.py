@@ -187,7 +187,7 @@ def _shares(sizes: dict[Route, int], slots: int) -> Iterator[list[Route]]:
         yield share
 
 
-def _outcome(future: distributed.Future[Outcome], routes: list[Route]) -> Outcome:
+def _outcome(future: "distributed.Future[Outcome]", routes: list[Route]) -> Outcome:
     try:
         return future.result()
     except distributed.KilledWorker:
