@@ -85,8 +85,39 @@ def regular_file(path: PathLike, standard: TextIO) -> os.stat_result | None:
     return status if status and stat.S_ISREG(status.st_mode) else None
 
 
+class Commit(list[tuple[Path, Path]]):
+    """Files that wait to take their names together. Use it in a `with` block.
+
+    Waiting for the disk takes longer than making a short file, and Linux can wait for many at once.
+    """
+
+    def __enter__(self) -> "Commit | None":
+        return self if sys.platform == "linux" else None
+
+    def __exit__(self, *details: object) -> None:
+        try:
+            for file in {os.stat(path).st_dev: path for path, _ in self}.values():  # noqa: PTH116
+                _sync_file_system(file)
+            while self:
+                os.replace(*self[-1])  # noqa: PTH105
+                self.pop()
+        finally:
+            for unfinished, _ in self:
+                unfinished.unlink(missing_ok=True)
+
+
+def _sync_file_system(member: Path) -> None:
+    import ctypes
+
+    with member.open("rb") as file:
+        if ctypes.CDLL(None, use_errno=True).syncfs(file.fileno()):
+            raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+
+
 @contextmanager
-def atomic_write(path: PathLike, readers: Readers = EVERYONE) -> Iterator[BinaryIO]:
+def atomic_write(
+    path: PathLike, readers: Readers = EVERYONE, commit: Commit | None = None
+) -> Iterator[BinaryIO]:
     """A binary file that takes the name `path` only when the block ends without an error.
 
     One that it replaces passes on its owner, group and mode. Only `readers`, and those of an
@@ -100,12 +131,12 @@ def atomic_write(path: PathLike, readers: Readers = EVERYONE) -> Iterator[Binary
         with stream:
             yield _as_stream(stream)
     else:
-        with _replacing(path, readers | getattr(path, "readers", EVERYONE)) as file:
+        with _replacing(path, readers | getattr(path, "readers", EVERYONE), commit) as file:
             yield file
 
 
 @contextmanager
-def _replacing(path: PathLike, readers: Readers) -> Iterator[BinaryIO]:
+def _replacing(path: PathLike, readers: Readers, commit: Commit | None) -> Iterator[BinaryIO]:
     target = Path(os.path.realpath(path))  # write through a link, not over it
     unfinished = target.with_name(f".{target.name[:48]}.{os.urandom(4).hex()}.partial")
     replaced = regular_file(target, sys.stdout)
@@ -117,8 +148,12 @@ def _replacing(path: PathLike, readers: Readers) -> Iterator[BinaryIO]:
                 _give_access(file.fileno(), replaced, readers)
             yield file
             file.flush()
-            os.fsync(file.fileno())
-        unfinished.replace(target)  # Windows moves only a closed file
+            if commit is None:
+                os.fsync(file.fileno())
+        if commit is None:
+            unfinished.replace(target)  # Windows moves only a closed file
+        else:
+            commit.append((unfinished, target))
     except BaseException as error:
         with suppress(OSError):
             unfinished.unlink()

@@ -59,7 +59,10 @@ def recognise(source: Source) -> Evidence:
 
 def _may_be_rows(lines: list[str]) -> bool:
     """A quick test, which spares most prose the search for a layout."""
-    return any(map(_SHEET_ROW.search, lines[:8])) or is_narrow(lines)
+    if any(_SHEET_ROW.search(line, 0, 200) for line in lines[:8]):
+        return True
+    widths = [len(line.split()) for line in lines[:8]]
+    return 2 * len(set(widths)) <= len(widths) + 3 or max(widths) < 4
 
 
 def _are_prose(cells: list[str]) -> bool:

@@ -9,7 +9,7 @@ from functools import partial
 from typing import BinaryIO
 
 from postagger.basics.errors import InputError
-from postagger.basics.files import STANDARD_STREAM, PathLike, atomic_write
+from postagger.basics.files import STANDARD_STREAM, Commit, PathLike, atomic_write
 from postagger.formats.format import Format, Style, Write, Writer
 from postagger.formats.paths import is_gzip
 
@@ -22,21 +22,23 @@ def is_terminal(path: PathLike) -> bool:
 
 
 @contextmanager
-def open_writer(path: PathLike, format: Format, style: Style = Style()) -> Iterator[Writer]:
+def open_writer(
+    path: PathLike, format: Format, style: Style = Style(), commit: Commit | None = None
+) -> Iterator[Writer]:
     assert format.writer is not None
     if is_terminal(path):
         if format.is_binary:
             raise InputError(f"A terminal cannot show {format.name}. Name a file with -o.")
         style = style._replace(coloured=not os.environ.get("NO_COLOR"))
-    with open_output(path) as write, closing(format.writer(write, style)) as writer:
+    with open_output(path, commit) as write, closing(format.writer(write, style)) as writer:
         yield writer
         writer.finish()
 
 
 @contextmanager
-def open_output(path: PathLike) -> Iterator[Write]:
+def open_output(path: PathLike, commit: Commit | None = None) -> Iterator[Write]:
     """A way to write to standard output for "-", or else atomically, and compressed for .gz."""
-    with atomic_write(path) as file:
+    with atomic_write(path, commit=commit) as file:
         if not is_gzip(str(path)):
             yield partial(_write_through, file) if file.seekable() else file.write
             return

@@ -9,7 +9,7 @@ from postagger.text import tagsets
 
 ITEM = re.compile(r"[^ \t]+")
 CONFIDENCE = re.compile(r"(?<=.)/[01]\.[0-9]+$")
-_SAMPLE_ITEMS = 400
+_SAMPLE_ITEMS = 300
 
 
 def first_items(lines: list[str], most: int = _SAMPLE_ITEMS) -> list[str]:

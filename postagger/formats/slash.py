@@ -14,6 +14,9 @@ from postagger.text.text import Text
 
 
 def recognise(source: Source) -> Evidence:
+    start = " ".join(source.filled_lines[:20])[:1000]
+    if 5 * (start.count("/") + start.count("_")) <= start.count(" "):  # as in most prose
+        return Evidence.NONE
     items = first_items(source.filled_lines)
     joiner = _joiner(items)
     joints = [item.rfind(joiner, 1, -1) for item in items]

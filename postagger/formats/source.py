@@ -82,16 +82,20 @@ class Source:
     def opening(self) -> str:
         """The first line that is not blank. A pipe is not waited on for more."""
         start = self._start(lambda seen: b"\n" in seen or b"\r" in seen)[:_SAMPLE_BYTES]
-        return re.split(b"[\r\n]", start, maxsplit=1)[0].decode(errors="replace").strip(" \t")
+        line = start.partition(b"\n")[0].partition(b"\r")[0]
+        return line.decode(errors="replace").strip(" \t")
 
     @cached_property
     def sample(self) -> list[str]:
         """The first lines, from the first that is not blank."""
         start = self._start(lambda seen: False)
-        lines = start[:_SAMPLE_BYTES].replace(b"\r\r\n", b"\n").splitlines()
+        text = start[:_SAMPLE_BYTES].decode(errors="replace")
+        if "\r" in text:
+            text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+        *lines, last = text.split("\n", _SAMPLE_LINES)
         if len(start) > _SAMPLE_BYTES:  # the last line is cut short
-            lines[-1:] = [lines[0].rpartition(b" ")[0] or lines[0]] if len(lines) == 1 else []
-        return [line.decode(errors="replace") for line in lines[:_SAMPLE_LINES]]
+            last = "" if lines else last.rpartition(" ")[0] or last
+        return [*lines, last][:_SAMPLE_LINES] if last else lines
 
     @cached_property
     def filled_lines(self) -> list[str]:
@@ -181,16 +185,20 @@ class Source:
                 stored = cast(io.BufferedReader, sys.stdin.buffer)
             else:
                 try:
-                    stored = stack.enter_context(Path(self.path).open("rb"))
+                    stored = stack.enter_context(open(self.path, "rb"))  # noqa: PTH123
                 except OSError as error:
                     raise InputError(f"{self.path}: {error.strerror}") from error
+            size = pieces.READ_SIZE
             with suppress(io.UnsupportedOperation):  # a stream in memory
-                self._pipe = None if stat.S_ISREG(os.fstat(stored.fileno()).st_mode) else stored
+                status = os.fstat(stored.fileno())
+                self._pipe = None if stat.S_ISREG(status.st_mode) else stored
+                if status.st_size and not self._pipe and not is_gzip(self.path):
+                    size = min(size, status.st_size)  # more room costs more than a short file
             read, told = stored.read1, 0  # read1 does not wait for more than a pipe has
             if is_gzip(self.path):
                 read = stack.enter_context(gzip.GzipFile(fileobj=stored)).read
             try:
-                while raw := read(pieces.READ_SIZE):
+                while raw := read(size):
                     reached = told + len(raw) if self._pipe else stored.tell()
                     self.advance(reached - told)
                     told = reached

@@ -75,6 +75,12 @@ def size_of(source: str) -> int | None:
     return status.st_size if status else None
 
 
+def text_size(source: str) -> int:
+    """Roughly: compressed text is several times its size, and a pipe may never end."""
+    size = size_of(source)
+    return sys.maxsize if size is None else size * (4 if is_gzip(source) else 1)
+
+
 def _is_folder(path: str) -> bool:
     return path != STANDARD_STREAM and Path(path).is_dir()
 

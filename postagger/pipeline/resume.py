@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
-from postagger.pipeline.files import tag_route
+from postagger.pipeline.folders import tag_route
 from postagger.pipeline.plan import Route
 from postagger.pipeline.steps import Pipeline
 

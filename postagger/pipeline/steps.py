@@ -110,7 +110,7 @@ class Pipeline:
 
     def tag(self, opened: Input, parse: Parse, splitting: AbstractContextManager[object]) -> Text:
         """The work that needs nothing from other pieces. `splitting` is held with a tokenizer."""
-        text = self._with_fields(parse(), opened)
+        text = self.with_fields(parse(), opened)
         if not text.is_split:
             with splitting:
                 try:
@@ -144,7 +144,7 @@ class Pipeline:
             tagged = tagged.with_columns(**{name: both.take(rows)})
         return tagged
 
-    def _with_fields(self, text: Text, opened: Input) -> Text:
+    def with_fields(self, text: Text, opened: Input) -> Text:
         """Among tables, a file that is none gets empty cells."""
         documents = text.documents
         lacks_fields = bool(self.keep) and not documents.fields

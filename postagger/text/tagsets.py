@@ -149,8 +149,8 @@ def count_known(tags: Iterable[str]) -> int:
 
 def are_known(strings: Sequence[str], fewest: int) -> bool:
     """Whether most are known tags, with at least `fewest` that could be nothing else."""
-    names = [split_pair(string)[0] for string in strings]
-    known = [name for name in names if name in KNOWN]
+    names = [split_pair(x)[0] for x in strings] if _JOINER in "".join(strings) else strings
+    known = list(filter(KNOWN.__contains__, names))
     telling = sum(name.isalpha() and name not in _ALSO_WORDS for name in known)
     return telling >= fewest and len(known) >= _MOSTLY * len(names)
 

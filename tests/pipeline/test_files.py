@@ -247,3 +247,21 @@ def test_the_default_jobs_heed_a_limit_on_the_processors():
     code = "from postagger.pipeline.jobs import job_count; print(job_count(None))"
     limited = os.environ | {"LOKY_MAX_CPU_COUNT": "1"}  # joblib takes it as it takes a quota
     assert subprocess.check_output([sys.executable, "-c", code], env=limited).strip() == b"1"
+
+
+@pytest.mark.parametrize("format", ["conllu", "jsonl", "csv"])
+def test_short_files_tagged_together_come_out_as_each_does_alone(tmp_path, tagger, text, format):
+    (tmp_path / "in").mkdir()
+    contents = ["", " ", "a" * 1_000_001, *text.split("e "), "Don't\r", "<p>It's</p><p>so"]
+    for number, content in enumerate(contents):
+        suffix = ".html" if content.startswith("<") else ""
+        (tmp_path / f"in/{number}{suffix}").write_text(content, "utf-8")
+    options = {"target_format": format, "confidence": True}
+    with pytest.raises(InputError, match=r"in/2:.* without whitespace[^\n]*$"):
+        tag_files(tmp_path / "in", tmp_path / "out", tagger, jobs=2, **options)
+    found = {name.partition(".")[0]: content for name, content in tree(tmp_path / "out").items()}
+    for path in sorted((tmp_path / "in").iterdir())[::3]:
+        if path.name != "2":
+            tag_files(path, tmp_path / "alone", tagger, **options)
+            assert found[path.stem] == (tmp_path / "alone").read_bytes()
+    assert len(found) == len(contents) - 1

@@ -37,6 +37,8 @@ _TEXT_COMMENT = re.compile(r"\ufeff?#\s*text\s*=\s*(.*)")
 
 def recognise(source: Source) -> Evidence:
     lines = source.filled_lines
+    if not any(line[0] in "#0123456789" for line in lines[:10]):
+        return Evidence.NONE
     if HEADER.match(source.opening):
         return Evidence.EVIDENT
     if is_heading(names := source.opening.split("\t")) and names[0].upper() != "ID":
