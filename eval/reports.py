@@ -16,10 +16,10 @@ from common import print_table, seconds, treebank, unrepeated_text
 from files import peak_megabytes, run
 
 import postagger
-from postagger.formats.registry import FORMATS
 from postagger.taggers import BUNDLED
 
 POSTAGGER = [sys.executable, "-m", "postagger"]
+FORMATS = ("conllu", "columns", "slash", "pairs", "jsonl")
 WORDS_A_MEGABYTE = 23_500  # of the CoNLL-U that `write_gold` makes, counted at whitespace
 
 
@@ -32,7 +32,7 @@ def write_gold(path, words):
 
 def reading(folder, scale):
     gold = postagger.read_corpus(write_gold(folder / "gold.conllu", 1e6 * scale))
-    words = sum(len(tagged.labels) for tagged in gold.batches())
+    words = sum(text.word_count for text in gold.batches())
 
     def row(format):
         postagger.write_corpus(gold, folder / format, format)

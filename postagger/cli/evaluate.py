@@ -76,6 +76,8 @@ def command(
 ) -> None:
     """Score taggers on a tagged corpus: a file, a folder, or a name such as ewt:test.
 
+    Lemmas and features are scored too, where the corpus and a tagger both have them.
+
     \b
     Examples:
       postagger evaluate corpora/sample.conllu -m english-simple -m english-hmm --show 2

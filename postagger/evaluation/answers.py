@@ -80,7 +80,7 @@ class TaggerAnswers(Answers):
         bounds = row_runs(gold.sentence_starts, _WORDS_AT_ONCE)
         bare = Text(gold.words, gold.sentence_starts)  # the tagger must not see the answers
         self._runs = [bare.sentences(first, last) for first, last in bounds]
-        tagger.decode(Text.of([["Loading", "kernels", "is", "not", "tagging"]]))
+        tagger.annotate([["Loading", "kernels", "is", "not", "tagging"]], columns=())
         began = time.perf_counter()
         self._tagged = [tagger.annotate(run, columns=()) for run in self._runs[:_TIMED_RUNS]]
         self.timed_seconds = time.perf_counter() - began

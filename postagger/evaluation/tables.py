@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from postagger.basics.terminal import harmless
-from postagger.evaluation.errors import ErrorExample
+from postagger.evaluation.errors import ErrorExample, ErrorKind
 from postagger.evaluation.findings import SIGNIFICANCE, Findings
 from postagger.evaluation.raw import RawScores
 from postagger.evaluation.scores import GroupScore, Scores
@@ -201,11 +201,16 @@ def each_tag(scores: Scores) -> ReportTable:
 
 
 def morphology_errors(scores: Scores, most: int) -> list[ReportTable]:
+    def cells(error: ErrorKind, column: str) -> list[Cell]:
+        gap = " " if column == "feats" else "|"  # so that a long list of features can wrap
+        values = (value.replace("|", gap) for value in (error.gold, error.predicted))
+        return [*values, error.times, in_context(error.examples[0])]
+
     return [
         ReportTable(
             f"Commonest {_NOUN_OF_COLUMN[column]} errors: {scores.name}",
             ["Gold", "Predicted", "Words", "Example"],
-            [[x.gold, x.predicted, x.times, in_context(x.examples[0])] for x in errors],
+            [cells(error, column) for error in errors],
         )
         for column, found in scores.morphology.items()
         if (errors := found.errors(most))

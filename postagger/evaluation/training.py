@@ -21,6 +21,7 @@ from postagger.text.text import Text
 
 MOST_FOLDS = 1000
 CURVE_SHARES = (1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2)  # together, one more training
+NO_TOKENIZER = {"tokenizer": "neutral"}  # which takes no learning
 _MUCH_OVERLAP = 0.1  # of words; short sentences such as "Thanks!" recur in any corpus
 
 
@@ -79,10 +80,10 @@ class Training:
         for training, test in self._trials():
             if not folds:  # keep loading and compiling out of the training time
                 few = take_sentences(training, np.arange(min(len(training), 3)))
-                self._train(kind, few, epochs=1, progress=False, dev=None)
+                self._train(kind, few, epochs=1, progress=False, dev=None, **NO_TOKENIZER)
             for size, part in enumerate(chain(self._parts(training, shares), [training])):
                 began = time.perf_counter()
-                tagger = self._train(kind, part)
+                tagger = self._train(kind, part, **({} if part is training else NO_TOKENIZER))
                 seconds = time.perf_counter() - began
                 answers: Answers = TaggerAnswers(tagger, test, self._agreement)
                 answers.training_seconds = seconds

@@ -6,6 +6,7 @@ import pytest
 import postagger
 from postagger.basics.errors import InputError
 from postagger.evaluation import answers
+from postagger.tokenize.choice import kind_of
 
 
 @pytest.fixture(scope="module")
@@ -138,3 +139,11 @@ def test_a_dev_corpus_is_kept_apart(corpus, caplog):
     assert re.match("100% of the test corpus.* the dev corpus", report.warnings[0])
     with pytest.raises(InputError, match="Every sentence of the dev corpus"):
         postagger.evaluate(None, test, dev=train[:5], **crf)
+
+
+@pytest.mark.parametrize(("raw", "kind"), [(False, "neutral"), (True, "english")])
+def test_a_tokenizer_is_chosen_only_for_raw_text(sample, raw, kind):
+    report = postagger.evaluate(
+        None, sample, train=sample, kinds=["simple"], raw=raw, language="en"
+    )
+    assert kind_of(report["simple"].answers.tagger.file) == kind
