@@ -70,14 +70,13 @@ def choice_loss(
         for answer in answers[word]:
             if answer == NO_ANSWER:
                 continue
-            group, bounds = choices.groups[answer], choices.group_attribute_starts
-            used = choices.group_attributes[bounds[group] : bounds[group + 1]]
+            used = attributes_of(choices, choices.groups[answer])
             for attribute in used:
                 product = np.float32(0)
                 for unit in range(units.shape[1]):
                     product += units[word, unit] * vectors[attribute, unit]
                 evidence[attribute], slopes[attribute] = product, 0.0
-            loss += _softmax_loss(choices, answer, evidence, scores, slopes)
+            loss += softmax_loss(choices, answer, evidence, scores, slopes)
             for attribute in used:
                 slope = units.dtype.type(weight * slopes[attribute])
                 if abs(slope) > _DUST:
@@ -89,26 +88,46 @@ def choice_loss(
 
 
 @kernel(no_cpython_wrapper=True)
-def _softmax_loss(
-    choices: Choices, answer: int, evidence: Floats, scores: Floats, slopes: Floats
-) -> float:
-    """One word's loss, from the attributes' evidence. Adds the gradient in that to `slopes`."""
-    starts, attributes, group = choices.attribute_starts, choices.attributes, choices.groups[answer]
+def attributes_of(choices: Choices, group: int) -> Ids:
+    starts = choices.group_attribute_starts
+    return choices.group_attributes[starts[group] : starts[group + 1]]
+
+
+@kernel(no_cpython_wrapper=True)
+def _score(choices: Choices, option: int, evidence: Floats) -> float:
+    score = np.float64(choices.log_priors[option])
+    for place in range(choices.attribute_starts[option], choices.attribute_starts[option + 1]):
+        score += evidence[unsigned(choices.attributes[unsigned(place)])]
+    return score
+
+
+@kernel(no_cpython_wrapper=True)
+def option_shares(
+    choices: Choices, group: int, evidence: Floats, shares: Floats
+) -> tuple[float, float]:
+    """Fill the group's `shares`, in which its best has 1. Returns the best score and their sum."""
     first, last = choices.group_starts[group], choices.group_starts[group + 1]
     best, total = -np.inf, 0.0
     for option in range(first, last):
-        score = np.float64(choices.log_priors[option])
-        for place in range(starts[option], starts[option + 1]):
-            score += evidence[unsigned(attributes[unsigned(place)])]
-        scores[option], best = score, max(best, score)
-    loss = best - scores[answer]
+        shares[option] = _score(choices, option, evidence)
+        best = max(best, shares[option])
     for option in range(first, last):
-        behind = scores[option] - best
-        scores[option] = np.exp(behind) if behind > _NEGLIGIBLE else 0.0
-        total += scores[option]
-    for option in range(first, last):
-        slope = scores[option] / total - (option == answer)
+        behind = shares[option] - best
+        shares[option] = np.exp(behind) if behind > _NEGLIGIBLE else 0.0
+        total += shares[option]
+    return best, total
+
+
+@kernel(no_cpython_wrapper=True)
+def softmax_loss(
+    choices: Choices, answer: int, evidence: Floats, shares: Floats, slopes: Floats
+) -> float:
+    """One word's loss, from the attributes' evidence. Adds the gradient in that to `slopes`."""
+    starts, group = choices.attribute_starts, choices.groups[answer]
+    best, total = option_shares(choices, group, evidence, shares)
+    for option in range(choices.group_starts[group], choices.group_starts[group + 1]):
+        slope = shares[option] / total - (option == answer)
         if slope != 0:
             for place in range(starts[option], starts[option + 1]):
-                slopes[unsigned(attributes[unsigned(place)])] += slope
-    return float(loss + np.log(total))
+                slopes[unsigned(choices.attributes[unsigned(place)])] += slope
+    return float(best + np.log(total) - _score(choices, answer, evidence))

@@ -1,21 +1,21 @@
 """Lemmas and features for a text whose words have their labels."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from functools import cached_property
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
+from postagger.basics.lending import Lender
 from postagger.basics.modelfile import ModelFile
 from postagger.decoding.decoder import Decoder, markup_apart
-from postagger.kernels.arrays import Floats32, Ids, Indices, row_runs, starts_of
-from postagger.kernels.column import Column, combinations
-from postagger.kernels.jit import kernel
+from postagger.decoding.model import Rescorer
+from postagger.kernels.arrays import Ids, Indices, appended, row_runs
+from postagger.kernels.column import Column
 from postagger.kernels.keys import ABSENT
 from postagger.kernels.spans import Spans
 from postagger.lattice.sparse import Lattice
-from postagger.network.choices import NO_ANSWER
-from postagger.network.model import CrfModel
-from postagger.taggers.morphology.backoff import Outcomes
+from postagger.taggers.morphology.cache import AnalysisCache, numbered_rows, rows_in
 from postagger.taggers.morphology.dictionary import (
     NO_FEATURES,
     NOT_GIVEN,
@@ -23,25 +23,25 @@ from postagger.taggers.morphology.dictionary import (
     Entries,
     keys_of,
 )
-from postagger.taggers.morphology.forms import LOWER, Forms
+from postagger.taggers.morphology.forms import Forms
 from postagger.taggers.morphology.lemmas import Lemmatiser
+from postagger.taggers.morphology.morphemes import Morphemes
 from postagger.taggers.morphology.neighbours import Neighbours, NeighbourScorer
 from postagger.taggers.morphology.questions import (
     CASING,
     FEATURES,
     HOMOGRAPH,
-    QUESTIONS,
     LabelledWords,
     Questions,
 )
+from postagger.taggers.morphology.shortlists import Shortlister
 from postagger.text.text import Text
 
-PART = "morphology"
-_WORDS_AT_ONCE = 1 << 17
-# The weight of a word's own counts. A network sees the word too, and they must not count twice.
-_TRUST_BESIDE_A_NETWORK = 0.25
+if TYPE_CHECKING:
+    from postagger.network.model import CrfModel
 
-Scorer = Callable[[Decoder, Text, LabelledWords, Lattice], Floats32]
+PART = "morphology"
+_WORDS_AT_ONCE = 1 << 16
 
 
 class Analyser:
@@ -59,15 +59,22 @@ class Analyser:
         self.columns = ("lemma",) * bool(self.dictionary.has_lemma.any()) + ("feats",) * bool(
             has_features
         )
-        self._neighbours = None
-        if "attribute_keys" in part.arrays:
-            attributes = len(file.arrays.get("attributes", ()))
-            self.attribute_keys = part.array("attribute_keys", np.int64, attributes)
-        else:
+        self.attribute_keys = part.array("attribute_keys", np.int64, None)
+        self._run_weights = part.array("run_weights", np.int8, None)
+        if (len(self._run_weights) - len(self.attribute_keys)).bit_count() != 1 or len(
+            self._run_weights
+        ) < len(self.attribute_keys):
+            raise ValueError("its weights for runs of letters do not fit its attributes")
+        self._neighbours, self._rescorer = None, cast(Rescorer | None, None)
+        if "neighbour_keys" in part.arrays:
             keys = part.array("neighbour_keys", np.int64, None)
             weights = part.array("neighbour_weights", np.float32, len(keys))
             self._neighbours = Neighbours(keys, weights)
-        self._scorer: Scorer | None = None
+        elif file.kind != "crf" or len(file.arrays.get("attributes", ())) != len(
+            self.attribute_keys
+        ):
+            raise ValueError("its network does not fit its features")
+        self._caches = Lender(AnalysisCache, AnalysisCache.is_overfull)
 
     def analyse(
         self, text: Text, labels: Ids, wanted: Collection[str], decoder: Decoder
@@ -107,103 +114,66 @@ class Analyser:
         sets = np.append(self.dictionary.feats.ids, np.int32(len(names)))[self._questions.examples]
         return values, keys_of(values), sets
 
+    @cached_property
+    def _shortlister(self) -> Shortlister:
+        choices = self._questions.choices_by_word(self.attribute_keys)
+        morphemes, labels = Morphemes(choices, self._run_weights), len(self._classes)
+        return Shortlister(self._questions, morphemes, labels, self._neighbours is None)
+
+    @cached_property
+    def _neighbour_scorer(self) -> NeighbourScorer | None:
+        return self._neighbours and NeighbourScorer(self._neighbours, self._questions)
+
     def _analyse_run(
         self, text: Text, labels: Ids, wanted: Collection[str], decoder: Decoder
     ) -> dict[str, Column]:
-        column = Column.of(text.words)
-        words = LabelledWords(Forms.of(column.values, self.dotless), column.ids, labels)
-        pairs, examples = combinations([column, Column(column.values, labels)])
-        questions = QUESTIONS if "lemma" in wanted else QUESTIONS[:1]
-        answers = self._answer(text, words, pairs, words.take(examples), questions, decoder)
-        values, feats_keys, sets = self._feats
-        found = {"feats": Column(values, sets[answers[FEATURES]])}
-        if "lemma" in wanted:
-            cases, examples = combinations([Column(values, ids) for ids in (pairs, *answers)])
-            words, entries = words.take(examples), self._questions.examples[answers[:, examples]]
-            casings = self._entries.lemma_casings[entries[CASING]]
-            casings = np.where(entries[CASING] == ABSENT, words.forms.casings[words.words], casings)
-            feats_keys = feats_keys[found["feats"].ids[examples]]
-            found["lemma"] = self._lemmatiser.lemmas(
-                column.values, words, feats_keys, casings, entries[HOMOGRAPH]
-            ).take(cases)
-        return {name: found[name] for name in found if name in wanted}
+        with self._caches.loan() as cache:
+            table = np.empty((len(labels), 2), np.int32)
+            table[:, 0], table[:, 1] = cache.words.add(text.words), labels
+            pairs, new = numbered_rows(cache.pairs, table)
+            if len(new):
+                words = self._labelled(cache, new)[1]
+                cache.add_pairs(words.forms.keys, self._shortlister.shortlists(words))
+            word_starts, options = cache.open_options(pairs)
+            scores = np.empty(len(options), np.float32)
+            lattice = Lattice(text.sentence_starts, word_starts, options, scores)
+            if self._neighbour_scorer is not None:
+                scores = self._neighbour_scorer.scores(cache.word_keys[pairs], labels, lattice)
+            else:
+                scores = decoder.rescored(text, lattice, self._network_scorer(decoder)).scores
+            answers, found = cache.best_options(pairs, scores), {}
+            if "feats" in wanted:
+                values, _, sets = self._feats
+                found["feats"] = Column(values, sets.take(answers[:, 1 + FEATURES]))
+            if "lemma" in wanted:
+                found["lemma"] = self._lemmas(cache, answers)
+            return found
 
-    def _answer(
-        self,
-        text: Text,
-        words: LabelledWords,
-        pairs: Ids,
-        distinct: LabelledWords,
-        questions: range,
-        decoder: Decoder,
-    ) -> Ids:
-        """(questions, words) options. `pairs` is each word's row of `distinct`."""
-        found = [self._questions.candidates(question, distinct) for question in questions]
-        sizes = np.stack([np.diff(some.starts) for some in found])
-        is_open = sizes > 1
-        if CASING in questions:  # the counts alone say when a small word has a capital lemma
-            is_open[CASING] &= distinct.forms.casings[distinct.words] != LOWER
-        options = np.concatenate([some.ids for some in found])
-        scores = np.log(np.concatenate([some.shares for some in found]))
-        if self._neighbours is None:
-            doubt = np.float32(1 - _TRUST_BESIDE_A_NETWORK) * is_open.ravel().repeat(sizes.ravel())
-            scores += doubt * (self._questions.log_priors[options] - scores)
-        candidates = Outcomes(starts_of(sizes.ravel()), options, scores)
-        word_starts, states = _open_options(candidates, is_open, pairs)
-        lattice = Lattice(text.sentence_starts, word_starts, states, np.empty(len(states), "f"))
-        if self._scorer is None:
-            self._scorer = self._new_scorer(decoder)
-        return _best_options(
-            candidates, is_open, pairs, self._scorer(decoder, text, words, lattice)
-        )
+    def _lemmas(self, cache: AnalysisCache, answers: Ids) -> Column:
+        known = len(cache.analyses)
+        analyses, new = numbered_rows(cache.analyses, answers)
+        if len(new):
+            raw, words = self._labelled(cache, rows_in(cache.pairs, 2)[new[:, 0]])
+            entries = self._questions.examples[new[:, 1:]]
+            casings = self._entries.lemma_casings[entries[:, CASING]]
+            casings = np.where(entries[:, CASING] == ABSENT, words.forms.casings, casings)
+            _, feats_keys, sets = self._feats
+            feats_keys = feats_keys[sets[new[:, 1 + FEATURES]]]
+            lemmas = self._lemmatiser.lemmas(raw, words, feats_keys, casings, entries[:, HOMOGRAPH])
+            cache.lemma_ids = appended(cache.lemma_ids, known, cache.lemmas.add(lemmas))
+        # Numbered afresh, so that a short text does not carry, or tell, what others have held.
+        ids, (data, starts, ends) = cache.lemma_ids.take(analyses), cache.lemmas.spans()
+        if len(ids) < len(starts) // 4:
+            return Column.of(Spans(data, starts.take(ids), ends.take(ids)))
+        return Column(Spans(data, starts, ends), ids).compact()
 
-    def _new_scorer(self, decoder: Decoder) -> Scorer:
-        if self._neighbours is not None:
-            neighbours = NeighbourScorer(self._neighbours, self._questions)
-            return lambda decoder, text, words, lattice: neighbours.scores(words, lattice)
-        assert isinstance(decoder.model, CrfModel)
-        score = decoder.model.option_scorer(self._questions.choices(self.attribute_keys))
-        return lambda decoder, text, words, lattice: decoder.rescored(text, lattice, score).scores
+    def _labelled(self, cache: AnalysisCache, pairs: Ids) -> tuple[Spans, LabelledWords]:
+        raw, labels = cache.words.spans().take(pairs[:, 0]), pairs[:, 1].copy()
+        rows = np.arange(len(pairs), dtype=np.int32)
+        return raw, LabelledWords(Forms.of(raw, self.dotless), rows, labels)
 
-
-@kernel
-def _open_options(candidates: Outcomes, is_open: Ids, pairs: Ids) -> tuple[Indices, Ids]:
-    """Where each word's options start, and the options, for the questions that are open."""
-    questions, distinct = is_open.shape
-    sizes = np.zeros(distinct, np.int64)
-    for question, pair in np.ndindex(is_open.shape):
-        row = question * distinct + pair
-        sizes[pair] += is_open[question, pair] * (
-            candidates.starts[row + 1] - candidates.starts[row]
-        )
-    word_starts = np.zeros(len(pairs) + 1, np.int64)
-    for word in range(len(pairs)):
-        word_starts[word + 1] = word_starts[word] + sizes[pairs[word]]
-    options, filled = np.empty(word_starts[-1], np.int32), 0
-    for pair in pairs:
-        for question in range(questions if sizes[pair] else 0):
-            if is_open[question, pair]:
-                row = question * distinct + pair
-                for place in range(candidates.starts[row], candidates.starts[row + 1]):
-                    options[filled] = candidates.ids[place]
-                    filled += 1
-    return word_starts, options
-
-
-@kernel
-def _best_options(candidates: Outcomes, is_open: Ids, pairs: Ids, context: Floats32) -> Ids:
-    """(questions, words) the best options, with `context` added to the open questions' scores."""
-    questions, distinct = is_open.shape
-    answers, used = np.empty((questions, len(pairs)), np.int32), 0
-    for word in range(len(pairs)):
-        for question in range(questions):
-            row, best, answer = question * distinct + pairs[word], -np.inf, NO_ANSWER
-            for place in range(candidates.starts[row], candidates.starts[row + 1]):
-                score = candidates.shares[place]
-                if is_open[question, pairs[word]]:
-                    score += context[used]
-                    used += 1
-                if score > best:
-                    best, answer = score, candidates.ids[place]
-            answers[question, word] = answer
-    return answers
+    def _network_scorer(self, decoder: Decoder) -> Rescorer:
+        if self._rescorer is None:
+            choices = self._questions.choices(self.attribute_keys)
+            self._rescorer = cast("CrfModel", decoder.model).option_scorer(choices)
+        return self._rescorer

@@ -4,7 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from postagger.kernels.arrays import Array, Floats32, Ids, Indices, grown, starts_of
+from postagger.kernels.arrays import (
+    Array,
+    Floats32,
+    Ids,
+    Indices,
+    grown,
+    rows_of,
+    starts_of,
+    take_rows,
+)
 from postagger.kernels.jit import kernel, unsigned
 from postagger.kernels.keys import ABSENT, KeyIndex, numbered
 
@@ -15,6 +24,18 @@ class Outcomes(NamedTuple):
     starts: Indices  # (rows + 1,) into the others
     ids: Ids
     shares: Floats32
+
+    def take(self, rows: Array) -> "Outcomes":
+        places, starts = take_rows(self.starts, rows)
+        return Outcomes(starts, self.ids[places], self.shares[places])
+
+    def best_places(self) -> Indices:
+        """The place of the first highest share in each row that is not empty."""
+        rows, firsts = rows_of(self.starts), self.starts[:-1][np.diff(self.starts) > 0]
+        highest = np.zeros(len(self.starts), self.shares.dtype)
+        highest[rows[firsts]] = np.maximum.reduceat(self.shares, firsts)
+        places = np.flatnonzero(self.shares == highest[rows])
+        return places[np.diff(rows[places], prepend=-1) > 0]
 
 
 class Backoff:
@@ -39,17 +60,19 @@ class Backoff:
             starts_of(kinds), cells[order].astype(np.int32), shares[order].astype(np.float32)
         )
 
-    def likeliest(self, contexts: Indices, odds: float) -> Outcomes:
-        """For each row of keys, the outcomes that are within `odds` of its likeliest."""
-        found = self._index.find(contexts)
-        starts, room = np.zeros(len(found) + 1, np.int64), 2 * len(found) + self._outcomes
-        result, done = Outcomes(starts, np.empty(room, np.int32), np.empty(room, np.float32)), 0
-        sums = np.zeros(self._outcomes, np.float32)
-        while (done := _blend(self._counted, self._rests, found, odds, sums, result, done)) < len(
-            found
-        ):
-            room = len(result.ids) + self._outcomes
+    def likeliest(self, contexts: Indices, odds: float, base: Outcomes | None = None) -> Outcomes:
+        """For each row of keys, the outcomes that are within `odds` of its likeliest.
+
+        `base` shares out what the widest context leaves.
+        """
+        found, sums = self._index.find(contexts), np.zeros(self._outcomes, np.float32)
+        starts, room, done = np.zeros(len(found) + 1, np.int64), 2 * len(found), 0
+        result = Outcomes(starts, np.empty(0, np.int32), np.empty(0, np.float32))
+        base = base or result._replace(starts=starts.copy())
+        while done < len(found):
+            room = max(room, len(result.ids)) + self._outcomes
             result = Outcomes(starts, grown(result.ids, room), grown(result.shares, room))
+            done = _blend(self._counted, self._rests, found, base, odds, sums, result, done)
         return Outcomes(starts, result.ids[: starts[-1]], result.shares[: starts[-1]])
 
 
@@ -72,6 +95,7 @@ def _blend(
     counted: Outcomes,
     rests: Floats32,
     contexts: Ids,
+    base: Outcomes,
     odds: float,
     sums: Floats32,
     result: Outcomes,
@@ -102,6 +126,14 @@ def _blend(
             weight *= rests[context]
             if weight * odds < best:
                 break
+        for cell in range(base.starts[row], base.starts[row + 1]):
+            outcome, share = unsigned(base.ids[cell]), weight * base.shares[cell]
+            if share * odds >= best / 4:
+                if sums[outcome] == 0:
+                    result.ids[end] = outcome
+                    end += 1
+                sums[outcome] += share
+                best = max(best, sums[outcome])
         kept = start
         for place in range(start, end):
             outcome = unsigned(result.ids[place])

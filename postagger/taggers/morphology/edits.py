@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from postagger.kernels.arrays import Array, Ids, Indices, rows_of, starts_of
+from postagger.kernels.arrays import Array, Ids, Indices, starts_of
 from postagger.kernels.jit import kernel
 from postagger.kernels.keys import ABSENT, KeyIndex, numbered
 from postagger.taggers.morphology.backoff import Backoff, Outcomes
@@ -83,7 +83,7 @@ class Guesser:
             + (found != ABSENT) @ _LOG_BOOSTS
             + _WEIGHT_OF_FORMS * self._log_forms[found[:, 0]]
         )
-        return lemmas.take(_best_places(starts, scores))
+        return lemmas.take(Outcomes(starts, found[:, 0], scores).best_places())
 
 
 def _learn(contexts: Indices, cuts: Indices, added: Letters) -> tuple[_Edits, Backoff]:
@@ -106,13 +106,6 @@ def _learn(contexts: Indices, cuts: Indices, added: Letters) -> tuple[_Edits, Ba
     additions = added.pieces(firsts, np.append(added.starts[examples + 1] - 1, 0 * blind_cuts))
     is_blind = np.arange(len(firsts)) >= len(examples)
     return _Edits(np.append(cuts[examples], blind_cuts), additions, is_blind), backoff
-
-
-def _best_places(starts: Indices, scores: Array) -> Indices:
-    """The place of the first highest score in each row. No row is empty."""
-    rows = rows_of(starts)
-    places = np.flatnonzero(scores == np.maximum.reduceat(scores, starts[:-1])[rows])
-    return places[np.diff(rows[places], prepend=-1) > 0]
 
 
 def _contexts(words: LabelledWords, feats_keys: Indices) -> tuple[Indices, Indices]:

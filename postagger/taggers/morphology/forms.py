@@ -12,6 +12,8 @@ from postagger.kernels.spans import SEPARATOR, Spans
 from postagger.text.typography import normalise
 
 LONGEST_ENDING, LONGEST_BEGINNING = 10, 4
+_SCANNED, _LONGEST_INNER_RUN, _LONGEST_OUTER_RUN = 16, 4, 7
+MOST_RUNS = 1 + _SCANNED * _LONGEST_INNER_RUN + 2 * _LONGEST_OUTER_RUN
 CASINGS = LOWER, TITLE, UPPER, MIXED = range(4)
 _OTHER, _SMALL, _LETTER, _DIGIT = range(4)
 _LAST_LETTER = 0x323AF  # of Unicode's
@@ -126,6 +128,27 @@ def _hash_ends(letters: Letters, words: Ids, longest: int, from_last: bool) -> I
             key = _mix(key, letters.codes[last - size if from_last else first + size])
             keys[row, size + 1] = key
     return keys
+
+
+@kernel(no_cpython_wrapper=True)
+def hash_runs(forms: Forms, word: int, keys: Indices) -> int:
+    """Fill the keys of a word's casing, endings, beginnings and inner runs. Returns how many."""
+    codes, starts = forms.folded
+    first, end = starts[word], starts[word + 1] - 1
+    keys[0], count = _mix(signed(4), forms.casings[word]), 1
+    ending, beginning = signed(3), signed(2)
+    for size in range(min(end - first, _LONGEST_OUTER_RUN)):
+        keys[count] = ending = _mix(ending, codes[end - 1 - size])
+        count += 1
+        if size < LONGEST_BEGINNING:
+            keys[count] = beginning = _mix(beginning, codes[first + size])
+            count += 1
+    for start in range(max(first + 1, end - _SCANNED), end - 2):
+        key = _mix(signed(5), codes[start])
+        for place in range(start + 1, min(start + _LONGEST_INNER_RUN, end - 1)):
+            keys[count] = key = _mix(key, codes[place])
+            count += 1
+    return count
 
 
 @kernel

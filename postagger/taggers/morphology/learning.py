@@ -15,8 +15,9 @@ from postagger.taggers.coded import CodedCorpus
 from postagger.taggers.morphology.analyser import PART, Analyser
 from postagger.taggers.morphology.dictionary import NOT_GIVEN, Dictionary, Entries
 from postagger.taggers.morphology.forms import Forms, combined
+from postagger.taggers.morphology.morphemes import learn_weights
 from postagger.taggers.morphology.neighbours import Neighbours
-from postagger.taggers.morphology.questions import LabelledWords, Questions
+from postagger.taggers.morphology.questions import FEATURES, Questions
 
 _LEAST_SHARE_UNINFLECTED = 0.9
 
@@ -79,20 +80,30 @@ class Syllabus:
 
     def for_network(self) -> ModelFile:
         """The part for a `crf`."""
-        return self._part({"attribute_keys": self.attribute_keys})
+        return self._part({})
 
     def for_counts(self, corpus: CodedCorpus, answers: Ids) -> ModelFile:
         """The part for a tagger that has no network."""
-        forms = Forms.of(corpus.word_column().values, self._entries.dotless)
-        words = LabelledWords(forms, corpus.word_ids, corpus.tag_ids)
-        keys, weights = Neighbours.count(self._questions, words, corpus.sentence_starts, answers)
+        word_keys = Forms.of(corpus.word_column().values, self._entries.dotless).keys[
+            corpus.word_ids
+        ]
+        keys, weights = Neighbours.count(
+            self._questions, word_keys, corpus.tag_ids, corpus.sentence_starts, answers
+        )
         return self._part({"neighbour_keys": keys, "neighbour_weights": weights})
 
     def _part(self, arrays: Mapping[str, Array]) -> ModelFile:
         more = self._more_lemmas
         if more is not None and len(more.labels):
             arrays = {**arrays, **more.arrays("more_")}
-        arrays = {**arrays, **self._entries.dictionary.arrays()}
+        words, options, _ = self._questions.sightings(FEATURES)
+        choices = self._questions.choices_by_word(self.attribute_keys)
+        arrays = {
+            **arrays,
+            **self._entries.dictionary.arrays(),
+            "attribute_keys": self.attribute_keys,
+            "run_weights": learn_weights(choices, words.forms, words.words, options),
+        }
         return ModelFile(PART, {"dotless": self._entries.dotless}, arrays)
 
 

@@ -35,7 +35,7 @@ class Lemmatiser:
 
     def lemmas(
         self, raw: Spans, words: LabelledWords, feats_keys: Indices, casings: Ids, chosen: Ids
-    ) -> Column:
+    ) -> Spans:
         """`raw` is the forms as they came. `chosen` is an entry with the lemma, or ABSENT."""
         entries, forms = self._entries, words.forms
         found = chosen.copy()
@@ -65,8 +65,9 @@ class Lemmatiser:
         letters = (x.take(words.words[capital]).strings() for x in (forms.written, forms.folded))
         folded[capital] = list(map(_cased, folded[capital], casings[capital].tolist(), *letters))
         ids[unspelt] = len(raw.starts) + len(known.starts) + np.arange(len(unspelt))
-        values = Spans.concatenate([raw, known, Spans.of(folded[unspelt].tolist())])
-        return Column(values, ids.astype(np.int32)).compact()
+        own = Column.of(raw).spans()  # without the rest of the buffer that they lie in
+        values = Spans.concatenate([own, known, Spans.of(folded[unspelt].tolist())])
+        return values.take(ids)
 
     def _contexts(self, words: LabelledWords, feats_keys: Indices) -> list[Indices]:
         """The keys to look words up by, in turn: a wrong label need not cost a known lemma."""

@@ -9,7 +9,7 @@ from postagger.kernels.keys import KeyIndex, numbered
 from postagger.lattice.sparse import Lattice
 from postagger.network.choices import NO_ANSWER
 from postagger.taggers.morphology.forms import combined
-from postagger.taggers.morphology.questions import LabelledWords, Questions
+from postagger.taggers.morphology.questions import Questions
 
 _PRIOR_SIGHTINGS = 5.0  # of each clue, shared out among the options by their priors
 _FEWEST_SIGHTINGS = 2
@@ -24,11 +24,18 @@ class Neighbours(NamedTuple):
 
     @classmethod
     def count(
-        cls, questions: Questions, words: LabelledWords, sentence_starts: Indices, answers: Ids
+        cls,
+        questions: Questions,
+        word_keys: Indices,
+        labels: Ids,
+        sentence_starts: Indices,
+        answers: Ids,
     ) -> "Neighbours":
         places, asked = np.nonzero(answers != NO_ANSWER)
         options = answers[places, asked]
-        pairs = combined(_clues(words, sentence_starts)[places], questions.keys[options, None])
+        pairs = combined(
+            _clues(word_keys, labels, sentence_starts)[places], questions.keys[options, None]
+        )
         keys, ids = numbered(pairs)
         counts, log_priors = np.bincount(ids.ravel()), np.empty(len(keys), np.float32)
         log_priors[ids] = questions.log_priors[options, None]
@@ -43,18 +50,18 @@ class NeighbourScorer:
         self._index, self._option_keys = KeyIndex(neighbours.keys), questions.keys
         self._weights = np.append(neighbours.weights, np.float32(0))  # where ABSENT points
 
-    def scores(self, words: LabelledWords, lattice: Lattice) -> Floats32:
-        clues = _clues(words, lattice.sentence_starts)[rows_of(lattice.word_starts)]
+    def scores(self, word_keys: Indices, labels: Ids, lattice: Lattice) -> Floats32:
+        clues = _clues(word_keys, labels, lattice.sentence_starts)[rows_of(lattice.word_starts)]
         found = self._index.find(combined(clues, self._option_keys[lattice.states, None]))
         scores: Floats32 = self._weights[found].sum(axis=1)
         return scores
 
 
-def _clues(words: LabelledWords, sentence_starts: Indices) -> Indices:
+def _clues(word_keys: Indices, labels: Ids, sentence_starts: Indices) -> Indices:
     """(words, clues) keys: the words and labels on each side, and the word before last."""
     sentences = rows_of(sentence_starts)
     places = np.arange(len(sentences)) + 2 * (sentences + 1)  # two blanks stand between sentences
     padded = np.ones((2, len(sentences) + 2 * len(sentence_starts)), np.int64)
-    padded[:, places] = words.forms.keys[words.words], words.labels + 2
+    padded[:, places] = word_keys, labels + 2
     rows, offsets = np.array([(0, -2), (0, -1), (0, 1), (1, -1), (1, 1)]).T
     return combined(padded[rows, places[:, None] + offsets], np.arange(len(rows)))

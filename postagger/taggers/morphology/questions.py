@@ -1,11 +1,8 @@
 """What is left to decide about a word once it has its label, and the options for each question.
 
-    features   which of the sets of features that the label has had?
-    casing     is its lemma in lower case, capitalised, in capitals or mixed?
-    homograph  which lemma, if the word has had several with this label and the same features?
-
-The counts of a word and its endings give it a few options with their shares; context then
-weighs those.
+features   which of the sets of features that the label has had?
+casing     is its lemma in lower case, capitalised, in capitals or mixed?
+homograph  which lemma, if the word has had several with this label and the same features?
 """
 
 from typing import NamedTuple
@@ -16,15 +13,12 @@ from postagger.kernels.arrays import Array, Floats32, Ids, Indices, starts_of
 from postagger.kernels.keys import ABSENT, NO_KEY, KeyIndex, numbered
 from postagger.kernels.spans import Spans
 from postagger.network.choices import NO_ANSWER, Choices
-from postagger.taggers.morphology.backoff import Backoff, Outcomes
 from postagger.taggers.morphology.dictionary import Entries, keys_of
 from postagger.taggers.morphology.forms import LOWER, Forms, combined
 
 QUESTIONS = FEATURES, CASING, HOMOGRAPH = range(3)
 _FEWEST_FOR_A_HOMOGRAPH = 2  # one sighting of another lemma is mostly a slip
 _FEWEST_FOR_AN_ATTRIBUTE, _MOST_OWN_ATTRIBUTES = 20, 150
-_FEATURE_ENDINGS = 8
-_DOUBTS, _ODDS = (3.0, 1.0, 1.0), 1000.0  # chosen on English, French and Turkish dev files
 
 
 class LabelledWords(NamedTuple):
@@ -53,42 +47,40 @@ class Questions:
         asked = asked[np.lexsort((keys.ravel()[asked], groups.ravel()[asked]))]
         self.keys, options = numbered(keys.ravel()[asked])
         firsts = asked[np.flatnonzero(np.diff(options, prepend=-1))]
-        self._index, self._groups = KeyIndex(self.keys), numbered(groups.ravel()[firsts])[1]
+        self._index, self.groups = KeyIndex(self.keys), numbered(groups.ravel()[firsts])[1]
         # For each option, an entry that has it. The extra one at the end is for NO_ANSWER.
         self.examples = np.append(firsts // len(QUESTIONS), ABSENT).astype(np.int32)
         self.questions = firsts % len(QUESTIONS)
         self._options = self._index.find(keys)
 
-        self._answers = self.answers(entries)
         weights = np.broadcast_to(entries.counts[:, None], keys.shape).ravel()
-        self.counts = np.bincount(self._answers.ravel() + 1, weights, len(self.keys) + 1)[1:]
-        shares = (self.counts + 0.5) / np.bincount(self._groups, self.counts + 0.5)[self._groups]
+        self.counts = np.bincount(self.answers(entries).ravel() + 1, weights, len(self.keys) + 1)[
+            1:
+        ]
+        shares = (self.counts + 0.5) / np.bincount(self.groups, self.counts + 0.5)[self.groups]
         self.log_priors: Floats32 = np.log(shares).astype(np.float32)
-        self._backoffs: dict[int, Backoff] = {}
 
     def answers(self, entries: Entries) -> Ids:
         """(entries, questions) the right option wherever context has a say, or else NO_ANSWER."""
         options = self._index.find(_group_and_option_keys(entries)[1])
         options[entries.word_forms.casings[entries.words] == LOWER, CASING] = NO_ANSWER
-        is_open = np.append(np.bincount(self._groups)[self._groups] > 1, False)
+        is_open = np.append(np.bincount(self.groups)[self.groups] > 1, False)
         return np.where(is_open[options], options, np.int32(NO_ANSWER))
 
-    def candidates(self, question: int, words: LabelledWords) -> Outcomes:
-        if question not in self._backoffs:
-            entries = self._entries
-            rows = np.flatnonzero(self._options[:, question] != ABSENT)
-            seen = LabelledWords(entries.word_forms, entries.words, entries.labels).take(rows)
-            contexts, first_of_word = _contexts(question, seen)
-            # An ending is shared by words, and a frequent one must not speak for them all.
-            is_of_word = np.arange(contexts.shape[1]) >= first_of_word
-            weights = np.where(is_of_word, entries.counts[rows, None], 1)
-            options = self._options[rows, question, None]
-            self._backoffs[question] = Backoff(contexts, options, weights, _DOUBTS[question])
-        return self._backoffs[question].likeliest(_contexts(question, words)[0], _ODDS)
+    def sightings(self, question: int) -> tuple[LabelledWords, Ids, Indices]:
+        """The entries that answer a question: their words, options and counts."""
+        entries, rows = self._entries, np.flatnonzero(self._options[:, question] != ABSENT)
+        words = LabelledWords(entries.word_forms, entries.words[rows], entries.labels[rows])
+        return words, self._options[rows, question], entries.counts[rows]
+
+    def choices_by_word(self, attribute_keys: Indices) -> Choices:
+        """`choices`, with priors in which each distinct word counts once."""
+        counts = np.bincount(self._options.ravel() + 1, minlength=len(self.keys) + 1)[1:]
+        return self.choices(attribute_keys)._replace(log_priors=np.log(counts).astype(np.float32))
 
     def attribute_keys(self) -> Indices:
         """What is worth a vector in the network: features, casings, lemmas and common options."""
-        is_open = np.bincount(self._groups)[self._groups] > 1
+        is_open = np.bincount(self.groups)[self.groups] > 1
         common = np.flatnonzero(is_open & (self.counts >= _FEWEST_FOR_AN_ATTRIBUTE))
         common = common[np.argsort(-self.counts[common], kind="stable")[:_MOST_OWN_ATTRIBUTES]]
         options, shared = self._shared_attributes()
@@ -103,7 +95,7 @@ class Questions:
         kept = kept[np.argsort(options[kept], kind="stable")]
         starts = starts_of(np.bincount(options[kept], minlength=len(self.keys)))
         return Choices.of(
-            self._groups, self.log_priors, starts, attributes[kept], len(attribute_keys)
+            self.groups, self.log_priors, starts, attributes[kept], len(attribute_keys)
         )
 
     def _shared_attributes(self) -> tuple[Indices, Indices]:
@@ -140,17 +132,3 @@ def _is_homograph(entries: Entries) -> Array:
     usual = usual[np.unique(readings[usual], return_index=True)[1]]
     _, analyses = numbered(analysed[usual])
     return np.isin(labelled, labelled[usual[np.bincount(analyses)[analyses] > 1]])
-
-
-def _contexts(question: int, words: LabelledWords) -> tuple[Indices, int]:
-    """(rows, levels) keys, widest first, and the first level that holds the whole word."""
-    word = words.keys()
-    if question == HOMOGRAPH:
-        return word[:, None], 0
-    casings = words.forms.casings[words.words]
-    if question == CASING:
-        wider = combined(casings + 1, words.labels)[:, None]
-        return np.column_stack([wider, word, combined(word, casings)]), 1
-    endings = words.forms.endings(words.words)[:, : _FEATURE_ENDINGS + 1]
-    wider = combined(endings, words.labels[:, None])
-    return np.column_stack([wider, word, combined(word, casings)]), wider.shape[1]
