@@ -1,7 +1,10 @@
-"""The manual's Python examples run, and its links lead somewhere."""
+"""The manual's examples run, and its links lead somewhere."""
 
+import os
 import re
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,6 +12,7 @@ import pytest
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "corpora" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 EXAMPLE = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
+SESSION = re.compile(r"^```console\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
 def name(page):
@@ -24,6 +28,20 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     namespace = {"__name__": "__main__"}
     for example in EXAMPLE.findall(page.read_text("utf-8")):
         exec(compile(example, name(page), "exec"), namespace)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell")
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if SESSION.search(page.read_text("utf-8"))], ids=name
+)
+def test_the_commands_print_what_is_shown(page, tmp_path):
+    shutil.copytree(ROOT / "corpora", tmp_path / "corpora")
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    options = {"shell": True, "cwd": tmp_path, "env": os.environ | {"PATH": path}}
+    for step in re.split(r"(?m)^\$ ", "".join(SESSION.findall(page.read_text("utf-8"))))[1:]:
+        command, _, shown = step.partition("\n")
+        printed = subprocess.check_output(command, encoding="utf-8", **options)
+        assert printed.split() == shown.split(), command
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name)
