@@ -1,6 +1,6 @@
 """HMMs over tables: mood on SoccerMon, how often fits are usable, and speed beside hmmlearn.
 
-python eval/series.py [accuracy] [usable] [speed] [commands] [--megabytes 0.04 10 100]
+python eval/series.py [accuracy] [few_labels] [usable] [speed] [commands] [--megabytes 10]
 """
 
 import argparse
@@ -39,6 +39,23 @@ def accuracy():
                 yield len(features), method, *(f"{100 * each:.2f}" for each in scores.iloc[:2])
 
     print_table(["Features", "Mood, 5 folds by player", "Exact", "Within 1"], rows())
+
+
+def few_labels():
+    """Accuracy on the labels that are left, with nine in ten hidden at random."""
+    table = pd.read_csv(TABLE)
+    table["mood"] = table["mood"].where(np.random.default_rng(0).random(len(table)) < 0.1)
+
+    def exact(rows, features, **options):
+        found = series.evaluate(rows, label="mood", features=features, **COLUMNS, **options)
+        return f"{100 * found.accuracy.loc['test', 'exact']['HMM']:.1f}"
+
+    def row(features):
+        whole, deleted = exact(table, features), exact(table.dropna(subset="mood"), features)
+        return len(features), whole, deleted, exact(table, features, unlabelled_weight=1)
+
+    header = "Features", "A tenth of the labels", "Unlabelled rows deleted", "At a weight of 1"
+    print_table(header, map(row, (RATINGS, ALL_FEATURES)))
 
 
 def is_usable(model, table):
@@ -181,7 +198,7 @@ def main():
     parser.add_argument("parts", nargs="*")
     parser.add_argument("--megabytes", type=float, nargs="+", default=[0.04, 10])
     options = parser.parse_args()
-    parts = {"accuracy": accuracy, "usable": usable, "speed": speed}
+    parts = {"accuracy": accuracy, "few_labels": few_labels, "usable": usable, "speed": speed}
     parts["commands"] = partial(commands, options.megabytes)
     logging.getLogger("hmmlearn").setLevel(logging.ERROR)
     warnings.filterwarnings("ignore", module="sklearn|hmmlearn")

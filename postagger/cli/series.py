@@ -5,6 +5,8 @@ from typing import Any
 
 import click
 
+from postagger.basics.files import check_output
+from postagger.basics.plots import check_plot
 from postagger.cli import options
 from postagger.cli.options import Command
 
@@ -122,7 +124,6 @@ def fit(table: str, init: str | None, output: str, **given: Any) -> None:
           --features sleep,stress --counts messages -o mood.model
     """
     from postagger import series
-    from postagger.basics.files import check_output
 
     output = check_output(output, table, init)
     start = series.SeriesModel.load(init) if init else None
@@ -148,8 +149,6 @@ def decode(
       postagger series decode mood.model others.csv -o decoded.csv --plot timeline.png
     """
     from postagger import series
-    from postagger.basics.files import check_output
-    from postagger.basics.plots import check_plot
 
     output, plot = check_output(output, model, table), plot and check_plot(plot, model, table)
     loaded = series.SeriesModel.load(model)
@@ -172,7 +171,6 @@ def forecast(model: str, table: str, output: str, steps: int, **given: Any) -> N
       postagger series forecast mood.model others.csv --steps 3
     """
     from postagger import series
-    from postagger.basics.files import check_output
 
     output = check_output(output, model, table)
     loaded = series.SeriesModel.load(model)
@@ -220,7 +218,6 @@ def select(table: str, plot: str | None, **given: Any) -> None:
       postagger series select all.csv --subject person --time date --label mood --plot select.png
     """
     from postagger import series
-    from postagger.basics.plots import check_plot
 
     plot = plot and check_plot(plot, table)
     selection = series.select(table, progress=True, **given)

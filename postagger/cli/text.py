@@ -6,6 +6,8 @@ from typing import Any
 
 import click
 
+from postagger.basics.files import check_output
+from postagger.basics.plots import check_plot
 from postagger.cli import options
 
 _temperature = click.option(
@@ -58,8 +60,6 @@ def fit(book: str, output: str, plot: str | None, language: str | None, **given:
     Example:
       postagger text fit book.txt -o book.model --states 75 --plot curve.png
     """
-    from postagger.basics.files import check_output
-    from postagger.basics.plots import check_plot
     from postagger.textmodel import fit_file
 
     output, plot = check_output(output, book), plot and check_plot(plot, book)
@@ -75,7 +75,7 @@ def fit(book: str, output: str, plot: str | None, language: str | None, **given:
 @click.option("--words", type=int, default=50, show_default=True, help="How many words to write.")
 @_temperature
 @_seed
-def generate(model: str, words: int, temperature: float, seed: int | None) -> None:
+def generate(model: str, **given: Any) -> None:
     """Write new text.
 
     \b
@@ -84,7 +84,7 @@ def generate(model: str, words: int, temperature: float, seed: int | None) -> No
     """
     from postagger.textmodel import TextModel
 
-    click.echo(TextModel.load(model).generate(words, temperature=temperature, seed=seed))
+    click.echo(TextModel.load(model).generate(**given))
 
 
 @command.command("continue")

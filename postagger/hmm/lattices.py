@@ -63,7 +63,7 @@ def refuse_impossible(chain: Chain, emissions: Emissions, data: Data, results: F
     if results.min(initial=0) > -np.inf:
         return
     sequence = int(results.argmin())
-    alone = data.piece(*data.starts[sequence : sequence + 2])
+    alone = data.piece(data.starts[sequence], data.starts[sequence + 1])
     lattice = lattice_of(chain, emissions.score(alone.observations), alone)
     reached = int(dense.filtered(lattice).any(axis=1).sum())
     number = sequence if data.numbers is None else int(data.numbers[sequence])

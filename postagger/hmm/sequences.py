@@ -1,7 +1,7 @@
 """Callers' sequences as flat arrays, checked once."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 from contextlib import suppress
 from itertools import chain
 from typing import Any, NamedTuple
@@ -102,7 +102,9 @@ class Data(NamedTuple):
 
     def usual_gap(self) -> float:
         """The median number of moves from one step of a sequence to the next."""
-        gaps = [] if self.gaps is None else np.delete(np.append(self.gaps, 1), self.starts)
+        if self.gaps is None:
+            return 1.0
+        gaps = np.delete(np.append(self.gaps, 1), self.starts)
         return float(np.median(gaps)) if len(gaps) else 1.0
 
     def labelled(self) -> "Data":
@@ -189,7 +191,7 @@ def _joined(
         if given is None:
             return None
         rows: list[Any] = list(given)
-        if is_single and np.shape(given)[:1] == (len(values),):  # type: ignore[arg-type]
+        if is_single and isinstance(given, Sized) and len(given) == len(values):
             rows = [given]
         if len(rows) != len(lengths):
             raise InputError(f"There are {len(rows)} lists of {name} for {len(lengths)} sequences.")

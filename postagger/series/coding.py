@@ -56,7 +56,7 @@ class Coding(NamedTuple):
         features = numbers[:, : len(self.means)]
         features -= self.means
         features /= self.deviations
-        codes = [codes_of(*each) for each in zip(rows.categories.T, self.categories, strict=True)]
+        codes = map(codes_of, rows.categories.T, self.categories)
         values = np.column_stack([numbers, *(np.where(code < 0, np.nan, code) for code in codes)])
         states = codes_of(rows.labels, self.states) if labelled else None
         return Sequences(values, rows.starts, rows.ticks, states)

@@ -64,8 +64,8 @@ def read_times(table: GivenTable, options: Options, subjects: Indices) -> tuple[
         table.refuse(wrong, column, "is not a date or a whole number.")
         return values.astype(np.int64), False
 
-    places, dates = pd.factorize(objects([_TIME_OF_DAY.sub("", cell) for cell in spellings]))
-    dates = [_WEEKDAY.sub("", cell) for cell in dates]
+    places, found = pd.factorize(objects([_TIME_OF_DAY.sub("", cell) for cell in spellings]))
+    dates = [_WEEKDAY.sub("", cell) for cell in found]
     times = DAY * _days(table, column, dates, places[codes], options.date_order)
     if options.step:
         is_within_days = step.unit in ("hour", "minute", "second")

@@ -133,7 +133,7 @@ def _blank_mixture(
         )
     blank = GaussianMixture.blank(states, features, int(counts.max()), covariance, floor)
     weights = (np.arange(blank.components) < counts[:, None]) / counts[:, None]  # zeros stay zero
-    return GaussianMixture(**blank.arguments() | {"weights": weights})
+    return GaussianMixture(weights, blank.means, blank.covariances, tree=blank.tree, floor=floor)
 
 
 def _spread_within(values: Floats, labels: Indices) -> Floats:

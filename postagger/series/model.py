@@ -138,7 +138,8 @@ class SeriesModel:
             raise InputError(
                 f"{rows.table.name}: there is no subject {subject!r}. One is {rows.subjects[0]!r}."
             )
-        draw_timeline(path, own, self.states, *self.infer(own))
+        states, posteriors = self.infer(own)
+        draw_timeline(path, own, self.states, states, posteriors)
 
     def summary(self) -> list[str]:
         ending = "converged" if self.converged else "stopped at the iteration limit"

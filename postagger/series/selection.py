@@ -87,7 +87,7 @@ def select(
     candidates = [
         replace(settings, states=s, mixtures=m, covariance=c, progress=False) for s, m, c in grid
     ]
-    models, results = [], []
+    models, results = list[SeriesModel](), []
     with progress_bar("Comparing", len(candidates), "model", shown=settings.progress) as advance:
         for candidate in candidates:
             # Choosing the weight takes ten fits, so the first choice serves for the like of it.
@@ -140,7 +140,9 @@ def _importance(
         return model.coding.sequences(rows).values[chosen].clip(-1e30, 1e30), states[chosen]
 
     forest = RandomForestClassifier(_TREES, min_samples_leaf=5, random_state=seed)
-    forest.fit(*examples(training))
-    losses = permutation_importance(forest, *examples(held_out), n_repeats=3, random_state=seed)
+    values, states = examples(training)
+    forest.fit(values, states)
+    values, states = examples(held_out)
+    losses = permutation_importance(forest, values, states, n_repeats=3, random_state=seed)
     ranking = pd.Series(losses.importances_mean, training.options.data_columns)
     return ranking.sort_values(ascending=False, kind="stable")

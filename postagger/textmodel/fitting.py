@@ -9,8 +9,7 @@ import numpy as np
 from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike, readers_of
 from postagger.basics.progress import progress_bar
-from postagger.formats.paths import shown_name
-from postagger.formats.source import read_utf8
+from postagger.formats.source import Reading, Source
 from postagger.hmm import Sequences
 from postagger.hmm.checks import require_count
 from postagger.textmodel.folds import FoldCounts, those
@@ -26,10 +25,13 @@ _PATIENCE, _LEAST_GAIN = 5, 0.001  # the fit ends when so many iterations gain l
 _TOKENS_OF_A_RUN_ON = 150  # no prose has sentences this long on average
 
 
-def fit_file(path: PathLike, *arguments: int, encoding: str = "utf-8", **options: Any) -> TextModel:
+def fit_file(
+    path: PathLike, states: int = 75, iterations: int = 200, encoding: str = "utf-8", **options: Any
+) -> TextModel:
     """As `fit`, from a file, which may be compressed with gzip. Only its word ids are held."""
-    stream = Utf8Stream(shown_name(str(path)), read_utf8(str(path), encoding))
-    return replace(fit(stream, *arguments, **options), readers=readers_of([path]))
+    source = Source(str(path), Reading(encoding=encoding))
+    model = fit(Utf8Stream(source.name, source.parts()), states, iterations, **options)
+    return replace(model, readers=readers_of([path]))
 
 
 def fit(

@@ -30,8 +30,8 @@ class ProseWriter:
 
     def follow(self, prompt: str, keys: list[str], spellings: list[str]) -> None:
         """Go on from a prompt, whose last sentence has these keys and spellings."""
-        for token in zip(keys, spellings, self._vocabulary.ids(keys).tolist(), strict=True):
-            self._note(*token)
+        for key, spelling, word in zip(keys, spellings, self._vocabulary.ids(keys), strict=True):
+            self._note(key, spelling, word)
         self._pieces, self.words = [prompt], 0
         self._touching &= bool(keys) or not prompt
 
@@ -78,7 +78,8 @@ class ProseWriter:
         self._last, self._stopped = "", True
 
     def _close(self) -> None:
-        self._write(*self._open[-1], touches=True)
+        key, spelling = self._open[-1]
+        self._write(key, spelling, touches=True)
 
     def _write_word(self, word: int) -> None:
         key, spelling = self._vocabulary.keys[word], self._vocabulary.spellings[word]

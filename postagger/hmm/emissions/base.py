@@ -87,10 +87,6 @@ class Emissions(ABC):
         """Emissions of this shape to start a fit from. `groups` is each step's state, or -1."""
         raise NotImplementedError(f"{type(self).__name__} cannot guess a starting point.")
 
-    def arguments(self) -> dict[str, Any]:
-        """The arrays from which the constructor builds these emissions again."""
-        raise InputError(f"A model file cannot hold emissions of type {type(self).__name__}.")
-
     def summary(self, names: Sequence[str]) -> list[str]:
         """Lines that describe the family and its size, given the columns' names."""
         return [type(self).__name__]

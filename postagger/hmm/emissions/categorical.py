@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -91,9 +91,6 @@ class Categorical(Emissions):
         shaken = overall / overall.sum() * random.exponential(size=self.probabilities.shape)
         allowed = (counts[:-1, :-1] + shaken) * (self.probabilities > 0)
         return type(self)(distributions.reestimated(self.probabilities, allowed, 0))
-
-    def arguments(self) -> dict[str, Any]:
-        return {"probabilities": self.probabilities}
 
     def summary(self, names: Sequence[str]) -> list[str]:
         return [f"{names[0]}: one of {self.symbols:,} symbols"]

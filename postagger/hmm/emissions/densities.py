@@ -39,6 +39,20 @@ class Blocks(NamedTuple):
         return cls(rows, np.union1d(changes, [*range(0, len(rows), BLOCK_ROWS), len(rows)]))
 
 
+class Moments(NamedTuple):
+    """Weighted sums of deviations from the present means, which each batch adds to."""
+
+    weights: Floats  # (components,)
+    firsts: Floats  # (components, features)
+    seconds: Floats  # of their squares or their products, shaped like the covariances
+    counts: Floats  # (components, features) the weight of the cells seen, if those are diagonal
+
+    @classmethod
+    def zero(cls, means: Floats, covariances: Floats) -> "Moments":
+        firsts, seconds = np.zeros(means.shape), np.zeros(covariances.shape)
+        return cls(np.zeros(len(means)), firsts, seconds, firsts.copy())
+
+
 class Scratch(NamedTuple):
     columns: Indices  # (features,) those seen, then those missing
     factor: Floats  # (features, features)
@@ -49,8 +63,9 @@ class Scratch(NamedTuple):
 
     @classmethod
     def of(cls, features: int) -> "Scratch":
-        lines = [np.empty((count, BLOCK_ROWS)) for count in (features, features, features, 2)]
-        return cls(np.empty(features, np.int64), np.empty((features, features)), *lines)
+        cells, whitened, deviations = np.empty((3, features, BLOCK_ROWS))
+        columns, factor = np.empty(features, np.int64), np.empty((features, features))
+        return cls(columns, factor, cells, whitened, deviations, np.empty((2, BLOCK_ROWS)))
 
 
 @kernel(fastmath={"contract"})
@@ -136,11 +151,9 @@ def diagonal_moments(
     means: Floats,  # (components, features)
     shares: Floats,  # (components, rows)
     posteriors: Floats,  # (states, rows)
-    weights: Floats,  # (components,) added to, as are the rest
-    firsts: Floats,  # (components, features) sums of deviations
-    seconds: Floats,  # (components, features) sums of their squares
-    counts: Floats,  # (components, features) the weight of the cells seen
+    moments: Moments,
 ) -> None:
+    weights, firsts, seconds, counts = moments
     components, features = means.shape
     cells, seen = np.empty((features, BLOCK_ROWS)), np.empty((features, BLOCK_ROWS))
     weight, present = np.empty(BLOCK_ROWS), np.empty(BLOCK_ROWS)
@@ -253,10 +266,9 @@ def full_moments(
     shares: Floats,  # (components, rows)
     posteriors: Floats,  # (states, rows)
     scratch: Scratch,
-    weights: Floats,  # (components,) added to, as are the rest
-    firsts: Floats,  # (components, features) sums of expected deviations
-    seconds: Floats,  # (components, features, features) sums of their expected products
+    moments: Moments,  # of missing cells, what is expected is added
 ) -> None:
+    weights, firsts, seconds, _ = moments
     columns, factor, cells, whitened, deviations, line = scratch
     components, features = means.shape
     weight, weighted = line[0], line[1]

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,19 +22,11 @@ from postagger.hmm.emissions.covariances import (
     refit_tree,
     variance_floor,
 )
+from postagger.hmm.emissions.densities import Blocks, Moments, Scratch
 from postagger.kernels.arrays import Array, Floats, Ids, Indices
 from postagger.lattice.dense import Scores, log_of
 
 COVARIANCES = ("diagonal", "full", "tree")
-
-
-class Moments(NamedTuple):
-    """Weighted sums of deviations from the present means, shaped as `densities` has them."""
-
-    weights: Floats
-    firsts: Floats
-    seconds: Floats
-    counts: Floats  # of the cells seen, with diagonal covariance
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -137,10 +129,10 @@ class GaussianMixture(Emissions):
         means, covariances = self._flat()
         shares, blocks = np.zeros((len(means), len(observations))), None
         if self.covariance == "diagonal":
-            terms = 1 / covariances, np.log(2 * np.pi * covariances)
-            densities.diagonal_densities(observations, means, *terms, shares)
+            precisions, log_normalisers = 1 / covariances, np.log(2 * np.pi * covariances)
+            densities.diagonal_densities(observations, means, precisions, log_normalisers, shares)
         else:
-            blocks, scratch = densities.Blocks.of(observations), densities.Scratch.of(self.columns)
+            blocks, scratch = Blocks.of(observations), Scratch.of(self.columns)
             densities.full_densities(observations, blocks, means, covariances, scratch, shares)
         if self.components == 1:
             return Scored(Scores(shares.T), notes=(None, blocks))
@@ -155,14 +147,13 @@ class GaussianMixture(Emissions):
         posteriors = np.ascontiguousarray(posteriors.T, np.float64)
         if shares is None:
             shares = np.ones(posteriors.shape)
-        shapes = [(len(means),), means.shape, covariances.shape, means.shape]
-        totals = totals or Moments(*map(np.zeros, shapes))
+        totals = totals or Moments.zero(means, covariances)
         if self.covariance == "diagonal":
-            densities.diagonal_moments(observations, means, shares, posteriors, *totals)
+            densities.diagonal_moments(observations, means, shares, posteriors, totals)
         else:
-            room = densities.Scratch.of(self.columns)
+            room = Scratch.of(self.columns)
             densities.full_moments(
-                observations, blocks, means, covariances, shares, posteriors, room, *totals[:3]
+                observations, blocks, means, covariances, shares, posteriors, room, totals
             )
         return totals
 
@@ -232,16 +223,10 @@ class GaussianMixture(Emissions):
             for component in np.unique(members):
                 means[state, component] = own[members == component].mean(axis=0)
                 counts[state, component] += np.count_nonzero(members == component)
-        spreads = (
-            variances
-            if self.covariance == "diagonal"
-            else variances[..., None] * np.eye(self.columns)
-        )
+        if self.covariance != "diagonal":
+            variances = variances[..., None] * np.eye(self.columns)
         weights = distributions.reestimated(self.weights, counts * (self.weights > 0), 0)
-        return self._with(weights, means, spreads, self.tree, floor)
-
-    def arguments(self) -> dict[str, Any]:
-        return {name: array for name, array in vars(self).items() if array is not None}
+        return self._with(weights, means, variances, self.tree, floor)
 
     def summary(self, names: Sequence[str]) -> list[str]:
         size = "one Gaussian" if self.components == 1 else f"{self.components} Gaussians"
@@ -270,11 +255,11 @@ class GaussianMixture(Emissions):
         tree: Indices | None,
         floor: Floats,
     ) -> Self:
-        means, covariances = (
+        means, spreads = (
             means.reshape(self.means.shape),
             covariances.reshape(self.covariances.shape),
         )
-        return type(self)(weights, means, covariances, tree=tree, floor=floor)
+        return type(self)(weights, means, spreads, tree=tree, floor=floor)
 
 
 def variance_floors(observations: Floats, names: Sequence[str]) -> Floats:

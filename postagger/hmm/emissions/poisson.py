@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -99,9 +99,6 @@ class Poisson(Emissions):
         np.add.at(weights, groups, seen)
         np.add.at(sums, groups, counts)
         return self._with((sums / weights)[:-1])
-
-    def arguments(self) -> dict[str, Any]:
-        return {"rates": self.rates}
 
     def summary(self, names: Sequence[str]) -> list[str]:
         return [f"{', '.join(names)}: Poisson counts"]

@@ -1,7 +1,9 @@
 """Emissions as the fields and arrays of a model file."""
 
+from dataclasses import fields
 from typing import Any
 
+from postagger.basics.errors import InputError
 from postagger.basics.modelfile import ModelFile
 from postagger.hmm.emissions.base import Emissions
 from postagger.hmm.emissions.categorical import Categorical
@@ -15,12 +17,15 @@ _FAMILIES = {family.kind: family for family in (Categorical, GaussianMixture, Po
 
 def to_data(emissions: Emissions) -> tuple[dict[str, Any], dict[str, Array]]:
     parts = parts_of(emissions)
-    fields = {"emissions": [part.kind for part in parts], "product": isinstance(emissions, Product)}
-    return fields, {
-        f"emissions.{number}.{name}": array
-        for number, part in enumerate(parts)
-        for name, array in part.arguments().items()
-    }
+    arrays = {}
+    for number, part in enumerate(parts):
+        if part.kind not in _FAMILIES:
+            raise InputError(f"A model file cannot hold emissions of type {type(part).__name__}.")
+        for field in fields(_FAMILIES[part.kind]):  # they are its constructor's arguments
+            if (array := getattr(part, field.name)) is not None:
+                arrays[f"emissions.{number}.{field.name}"] = array
+    kinds = [part.kind for part in parts]
+    return {"emissions": kinds, "product": isinstance(emissions, Product)}, arrays
 
 
 def from_file(file: ModelFile) -> Emissions:
