@@ -22,10 +22,12 @@ from postagger.basics.progress import progress_bar
 from postagger.formats.paths import Paths, path_list
 from postagger.pipeline.files import report
 from postagger.pipeline.jobs import job_count, threads
+from postagger.pipeline.memory import reuse_freed_memory
 from postagger.pipeline.plan import Plan, Route, plan, size_of
 from postagger.pipeline.resume import Outcome, remove_partial_files, tag_unfinished
-from postagger.pipeline.steps import Pipeline
-from postagger.taggers import Counts, Tagger, as_tagger
+from postagger.pipeline.steps import Names, Pipeline
+from postagger.taggers import Counts, Tagger, as_tagger, model_path
+from postagger.text.given import is_words
 
 with needs_extra("dask"):
     import distributed
@@ -56,14 +58,22 @@ def tag_folder(
     Files that an earlier run finished are skipped if their input, output, model and settings are
     unchanged. `jobs` is the number of threads for each file: 1 by default.
     """
-    planned = plan(path_list(paths), os.path.join(output, ""), (), settings.get("target_format"))  # noqa: PTH118
+    model = [model_path(tagger)] if isinstance(tagger, str | os.PathLike) else []
+    folder = os.path.join(output, "")  # noqa: PTH118
+    planned = plan(path_list(paths), folder, model, settings.get("target_format"))
     pipeline = Pipeline.of(as_tagger(tagger), **settings)
     return run_on_cluster(pipeline, planned, scheduler, jobs, progress=progress)
 
 
-def tag_bag(bag: Bag, tagger: Tagger | PathLike | None = None) -> Bag:
-    """Tag each item, in order: a string as `tag_text` does, and a list of words as `tag` does."""
-    shipped = delayed(pickle.dumps(Pipeline(as_tagger(tagger))), pure=True, traverse=False)
+def tag_bag(
+    bag: Bag, tagger: Tagger | PathLike | None = None, *, columns: Names | None = None
+) -> Bag:
+    """Tag each item, in order: a string as `tag_text` does, and a list of words as `tag` does.
+
+    columns: which of `lemma`, `upos`, `xpos` and `feats` a string's tokens get; by default all.
+    """
+    pipeline = Pipeline.of(as_tagger(tagger), columns=columns)
+    shipped = delayed(pickle.dumps(pipeline), pure=True, traverse=False)
     tagged: Bag = bag.map_partitions(_tag_partition, shipped)
     return tagged
 
@@ -122,6 +132,12 @@ class _Shipment(distributed.WorkerPlugin):
         self.name = f"postagger-{uuid.uuid4().hex}"
         self.pickled = pickle.dumps(pipeline)
         self.version = version("postagger")
+
+    def setup(self, worker: distributed.Worker) -> None:
+        reuse_freed_memory(True)
+
+    def teardown(self, worker: distributed.Worker) -> None:
+        reuse_freed_memory(False)
 
 
 @contextmanager
@@ -206,10 +222,13 @@ def _tag_routes(routes: list[Route], name: str, folder: str, jobs: int) -> Outco
 
 
 def _tag_partition(items: Iterable[Any], pickled: bytes) -> list[Any]:
-    tagger, tagged = _loaded(pickled).tagger, list[Any]()
-    for is_text, alike in groupby(items, lambda item: isinstance(item, str)):
+    pipeline, tagged = _loaded(pickled), list[Any]()
+    for are_words, alike in groupby(items, is_words):
         while some := list(islice(alike, _ITEMS_AT_ONCE)):
-            tagged += tagger.annotate(some).by_document() if is_text else tagger.tag_sents(some)
+            if are_words:
+                tagged += pipeline.tagger.tag_sents(some)
+            else:
+                tagged += pipeline.tagger.annotate(some, columns=pipeline.columns).by_document()
     return tagged
 
 

@@ -7,9 +7,10 @@ from spacy.language import Language
 from spacy.util import get_lang_class
 
 from postagger.basics.files import PathLike
-from postagger.integrations.spacy_component import Lexicon, TaggerComponent, with_lexicon
+from postagger.integrations.spacy_component import TaggerComponent, with_lexicon
 from postagger.integrations.spacy_factory import COMPONENT, TOKENIZER
 from postagger.taggers import Tagger, as_tagger
+from postagger.taggers.labels import LexiconEntries
 
 __all__ = ["TaggerComponent", "pipeline"]
 
@@ -18,7 +19,7 @@ def pipeline(
     model: Tagger | PathLike = "english",
     *,
     columns: Iterable[str] | None = None,
-    lexicon: PathLike | Lexicon | None = None,
+    lexicon: PathLike | LexiconEntries | None = None,
     confidence: bool = False,
 ) -> Language:
     """An `nlp` that splits and tags with a tagger, a bundled model or a model file.

@@ -1,6 +1,6 @@
 """The spaCy component. `nlp.add_pipe("postagger")` makes one."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import pairwise
 from typing import Any, Self
@@ -21,11 +21,10 @@ from postagger.integrations.spacy_attributes import CONFIDENCE, Annotations, Att
 from postagger.integrations.spacy_docs import Alignment, read_docs
 from postagger.integrations.spacy_saving import SavedTagger
 from postagger.taggers import Tagger
+from postagger.taggers.labels import LexiconEntries
 from postagger.text.text import Text
 
 _DOCS_AT_ONCE = 128  # more would live long enough to set off full garbage collections
-
-Lexicon = Mapping[str, Sequence[str]]
 
 
 class TaggerComponent(SavedTagger, Pipe):  # type: ignore[misc]
@@ -39,7 +38,7 @@ class TaggerComponent(SavedTagger, Pipe):  # type: ignore[misc]
         vocab: Vocab,
         name: str,
         model: str,
-        lexicon: str | Lexicon | None,
+        lexicon: str | LexiconEntries | None,
         overwrite: bool,
         confidence: bool,
         columns: list[str] | None = None,
@@ -130,7 +129,7 @@ def _finest(tagger: Tagger) -> Tagger:
     return tagger.with_tagset("xpos" if "xpos" in tagger.tagsets else None)
 
 
-def with_lexicon(tagger: Tagger, lexicon: PathLike | Lexicon | None) -> Tagger:
+def with_lexicon(tagger: Tagger, lexicon: PathLike | LexiconEntries | None) -> Tagger:
     """A word's tags may be values of `pos_` or of `tag_`."""
     if lexicon is None:
         return tagger

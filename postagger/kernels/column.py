@@ -54,9 +54,12 @@ class Column(NamedTuple):
 
     def spans(self) -> Spans:
         """Each row's string."""
-        return self.values.take(self.ids)
+        data, starts, ends = self.values
+        return Spans(data, starts.take(self.ids), ends.take(self.ids))
 
     def strings(self) -> list[str]:
+        if len(self.ids) < len(self.values.starts):
+            return self.spans().strings()
         strings: list[str] = objects(self.names()).take(self.ids).tolist()
         return strings
 

@@ -23,7 +23,7 @@ def as_text(given: Texts) -> Text:
     items = _items(given)
     if set(map(type, items)) <= {str}:
         return Text.of_documents(items)
-    if not any(map(_is_words, items)):
+    if not any(map(is_words, items)):
         return Text.of_documents([_as_string(item, place) for place, item in enumerate(items)])
     text = Text.of([] if _is_missing(item) else item for item in items)
     return text.replace(documents=Documents(np.arange(len(items)), are_rows=True))
@@ -42,7 +42,7 @@ def _items(given: Any) -> list[Any]:
     return list(given)
 
 
-def _is_words(item: object) -> bool:
+def is_words(item: object) -> bool:
     return isinstance(item, Iterable) and not isinstance(item, str | bytes | Mapping)
 
 

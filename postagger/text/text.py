@@ -131,15 +131,18 @@ class Text:
     def with_words(self, found: "Text") -> "Text":
         """This unsplit text, with the words and sentences that a tokenizer found in its source."""
         assert found.places is not None
-        first_words = found.places.starts.searchsorted(self.documents.source_starts)
-        documents = self.documents._replace(firsts=found.sentence_starts.searchsorted(first_words))
+        documents = self.documents
+        if documents.source_starts is not _ZERO:
+            first_words = found.places.starts.searchsorted(documents.source_starts)
+            documents = documents._replace(firsts=found.sentence_starts.searchsorted(first_words))
         text = found.replace(documents=documents, origin=self.origin, kept=self.kept)
         if len(self.paragraph_firsts) and len(found):  # the blank line was in the piece before
             text.paragraph_firsts = np.union1d(self.paragraph_firsts, found.paragraph_firsts)
         return text
 
     def replace(self, **changes: Any) -> "Text":
-        text = Text(**vars(self) | changes)
+        text = object.__new__(Text)
+        text.__dict__ = vars(self) | changes
         vars(text).pop("_tokens", None)
         return text
 
@@ -170,6 +173,9 @@ class Text:
 
         Words that came already split are counted as if a space followed each.
         """
+        is_one_string = self.documents.source_starts is _ZERO and not self.origin.character
+        if self.places is not None and is_one_string:
+            return character_offsets(self.places)
         first_words = self.sentence_starts[self.document_starts]
         if self.places is None:
             starts, ends = character_offsets(Spans.cut(self.words.joined() + SEPARATOR))

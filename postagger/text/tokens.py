@@ -9,6 +9,7 @@ from postagger.kernels.arrays import Indices, objects
 from postagger.kernels.column import Column, combinations
 
 ANALYSES = ("lemma", "upos", "xpos", "feats")  # in the order of CoNLL-U and of the token table
+_FEW_ROWS = 64
 
 
 class TaggedSentence(NamedTuple):
@@ -41,6 +42,9 @@ class Token(_PlacedWord):
         raise AttributeError(f"A token's {name} cannot be changed.")
 
 
+_set_attributes = vars(Token)["__dict__"].__set__
+
+
 def as_tokens(
     words: Iterable[str],
     starts: Indices,
@@ -51,9 +55,21 @@ def as_tokens(
     rows = zip(words, starts.tolist(), ends.tolist(), tags, strict=False)
     tokens = list(map(tuple.__new__, repeat(Token), rows))  # Token() would run a frame for each
     if names := [name for name in ANALYSES if name in columns]:
-        # Tokens with the same analysis share one dict of attributes.
-        numbers, examples = combinations([columns[name] for name in names])
-        values = zip(*(columns[n].take(examples).spans().strings() for n in names), strict=True)
-        analyses = objects(list(map(dict, map(zip, repeat(names), values))))
-        deque(map(vars(Token)["__dict__"].__set__, tokens, analyses.take(numbers).tolist()), 0)
+        analyses = _analyses({name: columns[name] for name in names}, len(tokens))
+        deque(map(_set_attributes, tokens, analyses), 0)
     return tokens
+
+
+def _analyses(columns: Mapping[str, Column], rows: int) -> list[dict[str, str]]:
+    """Each row's attributes. Among many rows, those with the same analysis share one dict."""
+    if rows <= _FEW_ROWS:
+        return _dicts(columns, columns.values())
+    numbers, examples = combinations(list(columns.values()))
+    distinct = objects(_dicts(columns, (column.take(examples) for column in columns.values())))
+    shared: list[dict[str, str]] = distinct.take(numbers).tolist()
+    return shared
+
+
+def _dicts(names: Iterable[str], columns: Iterable[Column]) -> list[dict[str, str]]:
+    rows = zip(*map(Column.strings, columns), strict=True)
+    return list(map(dict, map(zip, repeat(names), rows)))
