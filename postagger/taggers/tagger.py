@@ -149,12 +149,22 @@ class Tagger:
         return text.with_columns(**found).replace(confidence=shares)
 
     def tag_text(self, text: str, tokenizer: OwnTokenizer | None = None) -> list[list[Token]]:
-        """The sentences of `annotate`, for one string."""
+        """The sentences of `annotate`, for one string.
+
+        Lemmas and features cost nothing until a token is asked for one.
+        """
         if not isinstance(text, str):
             raise TypeError(
                 f"tag_text takes a string, not {type(text).__name__}. For words, use tag."
             )
-        return list(self.annotate(text, tokenizer=tokenizer))
+        tagged = self.annotate(text, columns=(), tokenizer=tokenizer)
+
+        def analyse(name: str) -> list[str] | None:
+            if name not in self.columns:
+                return None
+            return self.annotate(tagged, columns=[name]).columns[name].strings()
+
+        return tagged.as_tokens(analyse)
 
     def check_columns(self, columns: Iterable[str]) -> tuple[str, ...]:
         """The names, from a list or a string with commas, if this tagger gives them all."""

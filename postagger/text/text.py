@@ -17,7 +17,7 @@ from postagger.text.frames import NamedColumns, as_frame
 from postagger.text.matches import Matches, search
 from postagger.text.offsets import character_offsets, characters_before
 from postagger.text.tagsets import UNTAGGED
-from postagger.text.tokens import ANALYSES, TaggedSentence, Token, as_tokens
+from postagger.text.tokens import ANALYSES, Analyse, TaggedSentence, Token, as_tokens
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -249,9 +249,13 @@ class Text:
 
     @cached_property
     def _tokens(self) -> list[list[Token]]:
+        return self.as_tokens()
+
+    def as_tokens(self, analyse: Analyse | None = None) -> list[list[Token]]:
+        """The sentences. With `analyse`, tokens take their analyses from it, when asked."""
         tags = self.columns["tag"].strings() if "tag" in self.columns else repeat(UNTAGGED)
         with collector_paused():
-            tokens = as_tokens(self.words.strings(), *self.offsets(), tags, self.columns)
+            tokens = as_tokens(self.words.strings(), *self.offsets(), tags, analyse or self.columns)
             return split_rows(tokens, self.sentence_starts)
 
 

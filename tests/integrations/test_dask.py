@@ -58,6 +58,49 @@ def test_the_command_gives_the_local_bytes(client, folder, tmp_path):
     assert len(tree(tmp_path / "local")) == 12
 
 
+@pytest.mark.parametrize("format", ["csv", "conllu"])
+def test_tables_and_markup(client, lemma_model, tmp_path, format):
+    folder = tmp_path / "in"
+    folder.mkdir()
+    (folder / "a.csv").write_text('id,review\n007,"The mice\nwent."\n8,\n')
+    (folder / "b.jsonl").write_text('{"id": "x", "review": "Birds sang."}\n')
+    (folder / "c.html").write_text("<p>The <b>m</b>ice</p><script>hidden()</script>")
+    (folder / "d.md").write_text("# Birds\n\n```\nhidden\n```\n")
+    (folder / "a.csv").chmod(0o600)
+    settings = {"text": "review", "keep": "id", "columns": "lemma,upos", "target_format": format}
+    postagger.tag_files(folder, f"{tmp_path}/local/", lemma_model, **settings)
+    ours.tag_folder(folder, tmp_path / "called", lemma_model, scheduler=client, **settings)
+    command = ["tag", str(folder), "-m", lemma_model, "-o", str(tmp_path / "typed"), "--to", format]
+    command += ["--text", "review", "--keep", "id", "--columns", "lemma,upos"]
+    result = CliRunner().invoke(cli, [*command, "--scheduler", client.scheduler.address])
+    assert result.exit_code == 0, result.output
+    local = tree(tmp_path / "local")
+    assert tree(tmp_path / "called") == tree(tmp_path / "typed") == local and len(local) == 4
+    written = b"".join(local.values())
+    assert written.count(b"mouse") == 2 and b"007" in written and b"hidden" not in written
+    for name in local:
+        assert (tmp_path / "typed" / name).stat().st_mode == (
+            tmp_path / "local" / name
+        ).stat().st_mode
+    settings["keep"] = ""
+    again = ours.tag_folder(folder, tmp_path / "called", lemma_model, scheduler=client, **settings)
+    assert again.skipped == 0
+
+
+def test_a_relative_path_is_written_as_it_was_given(client, tagger, folder, monkeypatch):
+    monkeypatch.chdir(folder.parent)
+    postagger.tag_files("in", "local", tagger, target_format="csv")
+    ours.tag_folder("in", "remote", tagger, scheduler=client, target_format="csv")
+    assert tree(folder.parent / "remote") == tree(folder.parent / "local")
+
+
+def test_a_bag_has_lemmas_and_missing_values(client, lemma_model):
+    bag = dask.bag.from_sequence(["The mice", None, float("nan")], npartitions=1)
+    for columns, expected in [(None, ("mouse", "NOUN")), (["upos"], (None, "NOUN"))]:
+        first, *rest = ours.tag_bag(bag, lemma_model, columns=columns).compute(scheduler=client)
+        assert ((first[0][1].lemma, first[0][1].upos), rest) == (expected, [[], []])
+
+
 def test_a_rerun_skips_only_what_is_unchanged(client, tagger, folder, tmp_path):
     def run(tagger=tagger, **settings):
         return ours.tag_folder(folder, tmp_path / "out", tagger, scheduler=client, **settings)[:2]

@@ -82,3 +82,14 @@ def test_an_nltk_corpus_trains_a_tagger(tmp_path, monkeypatch):
     corpus = from_nltk(TaggedCorpusReader(str(tmp_path), ["a.pos"]).tagged_sents())
     assert corpus == [(["Dogs", "bark"], ["NNS", "VBP"]), (["Go", "home"], ["VB", "RB"])]
     assert postagger.train(corpus, "hmm").predict([["Go", "home"]]) == [["VB", "RB"]]
+
+
+def test_the_12_tags_are_nltks_but_for_two_that_it_lacks():
+    try:
+        theirs = dict(nltk.tag.tagset_mapping("en-ptb", "universal"))
+    except LookupError:
+        pytest.skip("needs NLTK's universal_tagset")
+    tagger = postagger.load("english")
+    ours = dict(zip(tagger.label_tags("xpos"), tagger.label_tags("universal"), strict=True))
+    differing = {tag: coarse for tag, coarse in ours.items() if theirs.get(tag, "X") != coarse}
+    assert differing == {"HYPH": ".", "NFP": "."}

@@ -215,3 +215,40 @@ def test_it_replaces_the_tagger_of_a_trained_pipeline(exclude):
         "song",
     ]
     assert [chunk.text for chunk in doc.noun_chunks] == ["The dogs", "She", "better songs"]
+
+
+@pytest.mark.parametrize("copies", [1, 30])
+def test_it_sets_the_models_lemmas_and_features(lemma_model, copies):
+    doc = pipeline(model=lemma_model)("The mice\nsang loudly. " * copies)
+    assert [(token.lemma_, str(token.morph)) for token in doc] == copies * [
+        ("the", "Definite=Def"),
+        ("mouse", "Number=Plur"),
+        ("\n", ""),
+        ("sing", "Mood=Ind|Tense=Past"),
+        ("loudly", "Degree=Pos"),  # spaCy has no room for the rest
+        (".", ""),
+    ]
+
+
+def test_columns_leaves_lemmas_to_others(lemma_model):
+    doc = pipeline(model=lemma_model, columns=["xpos"])("Birds sang")
+    assert not doc.has_annotation("LEMMA")
+    assert str(doc[1].morph) == "Tense=Past|VerbForm=Fin"
+
+
+def test_lemmas_are_pinned_kept_and_scored(lemma_model):
+    nlp = pipeline(model=lemma_model, lexicon={"mice": {"NOUN": "rodent"}}, overwrite=False)
+    doc = nlp.make_doc("The mice went home")
+    doc[2].lemma_, doc[3].tag_ = "wend", "NN"
+    assert [token.lemma_ for token in nlp(doc)] == ["the", "rodent", "wend", ""]
+    gold = {"lemmas": ["the", "mouse"], "morphs": ["Definite=Def", "Number=Plur"]}
+    scores = nlp.evaluate([Example.from_dict(nlp.make_doc("The mice"), gold)])
+    assert (scores["lemma_acc"], scores["morph_acc"]) == (0.5, 1)
+
+
+def test_a_saved_config_needs_no_newer_key(tmp_path):
+    pipeline().to_disk(tmp_path)
+    config = (tmp_path / "config.cfg").read_text()
+    assert "columns = null\n" in config
+    (tmp_path / "config.cfg").write_text(config.replace("columns = null\n", ""))
+    assert tags(spacy.load(tmp_path)(TEXT)) == TAGS

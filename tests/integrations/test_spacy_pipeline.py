@@ -119,3 +119,12 @@ def test_memory_zones(nlp):
         with nlp.memory_zone():
             assert next(nlp.pipe(["Zyzzyvas flew"]))[0].text == "Zyzzyvas"
     assert "Zyzzyvas" not in nlp.vocab.strings
+
+
+def test_lemmas_and_features(lemma_model, texts):
+    nlp = pipeline(lemma_model)
+    (doc,) = nlp.pipe(["Birds  went."])
+    assert [token.lemma_ for token in doc] == ["bird", " ", "go", "."]
+    assert doc[2].morph.get("Mood") == ["Ind"]
+    assert list(map(facts, nlp.pipe(texts[:60]))) == [facts(nlp(text)) for text in texts[:60]]
+    assert not pipeline(lemma_model, columns=["feats"])("Birds").has_annotation("LEMMA")

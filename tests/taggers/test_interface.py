@@ -198,3 +198,20 @@ def test_tag_text_with_the_callers_tokenizer(tagger):
     assert texts("", str.split) == []
     with pytest.raises(InputError, match="'HI', which is not in the text"):
         texts("hi", lambda text: [text.upper()])
+
+
+def test_tag_text_works_out_an_analysis_once_it_is_asked_for(tagger, monkeypatch):
+    def analyses(sentences):
+        return [(t.lemma, t.upos, t.xpos, t.feats) for tokens in sentences for t in tokens]
+
+    text, asked, annotate = "Dogs bark. The dogs bark.", [], postagger.Tagger.annotate
+    expected = analyses(tagger.annotate(text))
+    monkeypatch.setattr(
+        postagger.Tagger,
+        "annotate",
+        lambda *a, **k: asked.extend(k["columns"]) or annotate(*a, **k),
+    )
+    sentences = tagger.tag_text(text)
+    assert asked == []
+    assert analyses(pickle.loads(pickle.dumps(sentences))) == analyses(sentences) == expected
+    assert asked == ["upos", "xpos"]
