@@ -68,6 +68,7 @@ class Source:
         check_encoding(reading.encoding or "utf-8")
         self.path, self.reading, self.advance = path, reading, advance
         self.name, self.suffix = shown_name(path), suffix_of(path)
+        self.given = path  # what the output calls it
         self.before_waiting: Callable[[], object] = lambda: None  # for a pipe that has run dry
         self._pipe: BinaryIO | None = None
         self._stored, self._decoded = self._read(), self._decode()

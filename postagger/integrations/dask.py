@@ -56,7 +56,7 @@ def tag_folder(
     """`postagger.tag_files`, with its settings, to a folder that the workers see at the same path.
 
     Files that an earlier run finished are skipped if their input, output, model and settings are
-    unchanged. `jobs` is the number of threads for each file: 1 by default.
+    unchanged. `jobs` is the number of threads for each task: 1 by default.
     """
     model = [model_path(tagger)] if isinstance(tagger, str | os.PathLike) else []
     folder = os.path.join(output, "")  # noqa: PTH118

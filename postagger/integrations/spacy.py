@@ -4,13 +4,14 @@ from collections.abc import Iterable
 
 import spacy
 from spacy.language import Language
-from spacy.util import get_lang_class
 
+from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike
 from postagger.integrations.spacy_component import TaggerComponent, with_lexicon
 from postagger.integrations.spacy_factory import COMPONENT, TOKENIZER
 from postagger.taggers import Tagger, as_tagger
 from postagger.taggers.labels import LexiconEntries
+from postagger.tokenize.other_languages import spacy_code
 
 __all__ = ["TaggerComponent", "pipeline"]
 
@@ -42,6 +43,6 @@ def pipeline(
 def _spacy_language(code: str) -> str:
     """The language whose stop words and number words the vocabulary gets, or else `xx`."""
     try:
-        return str(get_lang_class(code.lower().replace("_", "-").partition("-")[0]).lang)
-    except (ImportError, AttributeError):  # the second for a module that is no language
+        return spacy_code(code.lower().replace("_", "-").partition("-")[0])
+    except InputError:
         return "xx"

@@ -16,7 +16,7 @@ from postagger.kernels.keys import numbered
 from postagger.kernels.spans import Spans
 from postagger.taggers import Tagger
 from postagger.text.text import DOCUMENT_BREAK, Text
-from postagger.tokenize import borrowed_tokenizer
+from postagger.tokenize.choice import SharedRules, kind_of
 
 _READ = [attrs.ORTH, attrs.SPACY, attrs.SENT_START]
 _OPENS, _UNSET, _CONTINUES = 1, 0, -1  # the values of SENT_START
@@ -120,11 +120,9 @@ def read_docs(docs: list[Doc], tagger: Tagger) -> tuple[Text, Alignment]:
 
 
 def _split(source: Bytes, tagger: Tagger) -> Text:
-    if "tokenizer" in tagger.file.parts:
-        return tagger.split(Text.unsplit(source))
-    # For the tagger's purposes, the English rules find the sentences of other languages too.
-    with borrowed_tokenizer("en") as tokenizer:
-        return tokenizer.split(source)
+    if kind_of(tagger.file) == "spacy":  # slow; the English rules find sentences well enough
+        return SharedRules("en").split(source, "text")
+    return tagger.split(Text.unsplit(source))
 
 
 def _with_our_words(theirs: Text, ours: Text) -> tuple[Text, Indices]:

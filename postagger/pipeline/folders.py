@@ -42,11 +42,11 @@ def tag_to_folder(
         failures = [line for lines in pool.map(work, groups) for line in lines]
     for route, size in zip(routes, sizes, strict=True):
         if size >= pieces.READ_SIZE:
-            failures += tag_route(pipeline, route, jobs, advance)
+            failures += _tag_route(pipeline, route, jobs, advance)
     return failures
 
 
-def tag_route(pipeline: Pipeline, route: Route, jobs: int, advance: Advance) -> list[str]:
+def _tag_route(pipeline: Pipeline, route: Route, jobs: int, advance: Advance) -> list[str]:
     """Tag one file. Gives the line that says why it failed, if it did."""
     failures: list[str] = []
     with _noting(failures):
@@ -57,6 +57,7 @@ def tag_route(pipeline: Pipeline, route: Route, jobs: int, advance: Advance) -> 
 def _tag_opened(
     pipeline: Pipeline, opened: Input, route: Route, jobs: int, commit: Commit | None = None
 ) -> None:
+    opened.source.given = route.given or route.source
     format = pipeline.format_for(route.target, opened)
     fitted = pipeline.for_output(format)
     _make_folder(route)
@@ -109,7 +110,7 @@ def _write(
     _make_folder(route)
     with open_writer(route.target, format, pipeline.style, commit) as writer:
         try:
-            writer.put(writer.render(Position().place(text, route.source)[0]))
+            writer.put(writer.render(Position().place(text, route.given or route.source)[0]))
         except InputError as error:
             raise InputError(f"{route.source}: {error}") from None
 

@@ -151,7 +151,7 @@ class Stream:
             if current is opened and has_failed:
                 return None
             position = position if current is opened else position.in_next_file()
-            file = None if source.path == STANDARD_STREAM else source.path
+            file = None if source.path == STANDARD_STREAM else source.given
             text, position = position.place(text, file)
             after.set_result(_Progress(position, opened))
         finally:

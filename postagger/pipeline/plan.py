@@ -27,11 +27,12 @@ from postagger.formats.registry import SUFFIXES, is_telling, output_format
 class Route(NamedTuple):
     source: str
     target: Output
+    given: str | None = None  # the source as the user named it, if that was otherwise
 
     def absolute(self) -> "Route":
         target = Output(Path(self.target).absolute())
         target.readers = self.target.readers
-        return Route(str(Path(self.source).absolute()), target)
+        return Route(str(Path(self.source).absolute()), target, self.source)
 
 
 class Plan(NamedTuple):

@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
-from postagger.pipeline.folders import tag_route
+from postagger.pipeline.folders import tag_to_folder
 from postagger.pipeline.plan import Route
 from postagger.pipeline.steps import Pipeline
 
@@ -32,24 +32,24 @@ def _settings_of(pipeline: Pipeline) -> str:
 def tag_unfinished(pipeline: Pipeline, routes: list[Route], folder: str, jobs: int) -> Outcome:
     """Tag those files that have no valid receipt in the output folder."""
     settings, receipts = _settings_of(pipeline), Path(folder, _RECEIPTS)
-    tagged, skipped, failures = 0, 0, []
+    unfinished = {}
     for route in routes:
         name = os.fsencode(Path(route.target).relative_to(folder))
         receipt = receipts / hashlib.sha256(name).hexdigest()[:32]
-        seen, digest = _state(route.source), _digest(route.source)
+        states = _state(route.source), _state(route.target)
+        inputs = settings, route.given, _digest(route.source)
         with suppress(FileNotFoundError):
-            if receipt.read_bytes() == repr((settings, digest, _state(route.target))).encode():
-                skipped += 1
+            if receipt.read_bytes() == repr((inputs, states[1])).encode():
                 continue
-        if failed := tag_route(pipeline, route, jobs, lambda count: None):
-            failures += failed
-            continue
-        tagged += 1
-        if _state(route.source) == seen:  # else the digest may not be of what was tagged
+        unfinished[route] = receipt, inputs, states
+    failures = tag_to_folder(pipeline, list(unfinished), jobs, lambda count: None)
+    for route, (receipt, inputs, (source, old_target)) in unfinished.items():
+        # A failure leaves the target alone; the digest of a changed source is not of what was read.
+        if (target := _state(route.target)) != old_target and _state(route.source) == source:
             receipts.mkdir(exist_ok=True)
             # A torn receipt only fails to match, so this need not be atomic.
-            receipt.write_bytes(repr((settings, digest, _state(route.target))).encode())
-    return Outcome(tagged, skipped, tuple(failures))
+            receipt.write_bytes(repr((inputs, target)).encode())
+    return Outcome(len(unfinished) - len(failures), len(routes) - len(unfinished), tuple(failures))
 
 
 def remove_partial_files(routes: Iterable[Route]) -> None:

@@ -87,10 +87,11 @@ def test_tables_and_markup(client, lemma_model, tmp_path, format):
     assert again.skipped == 0
 
 
-def test_a_relative_path_is_written_as_it_was_given(client, tagger, folder, monkeypatch):
+@pytest.mark.parametrize("format", ["csv", "conllu", "vertical"])
+def test_a_relative_path_is_written_as_it_was_given(client, tagger, folder, monkeypatch, format):
     monkeypatch.chdir(folder.parent)
-    postagger.tag_files("in", "local", tagger, target_format="csv")
-    ours.tag_folder("in", "remote", tagger, scheduler=client, target_format="csv")
+    postagger.tag_files("in", "local", tagger, target_format=format)
+    ours.tag_folder("in", "remote", tagger, scheduler=client, target_format=format)
     assert tree(folder.parent / "remote") == tree(folder.parent / "local")
 
 

@@ -128,3 +128,41 @@ def test_lemmas_and_features(lemma_model, texts):
     assert doc[2].morph.get("Mood") == ["Ind"]
     assert list(map(facts, nlp.pipe(texts[:60]))) == [facts(nlp(text)) for text in texts[:60]]
     assert not pipeline(lemma_model, columns=["feats"])("Birds").has_annotation("LEMMA")
+
+
+CONTRACTED = """\
+# text = Vou ao rio.
+1 Vou ir VERB _ Person=1
+2-3 ao _ _ _ _
+2 a a ADP _ _
+3 o o DET _ Gender=Masc
+4 rio rio NOUN _ Gender=Masc
+5 . . PUNCT _ _
+
+# text = Dar-lho quero.
+1-3 Dar-lho _ _ _ _
+1 Dar dar VERB _ VerbForm=Inf
+2 lhe ele PRON _ Case=Dat
+3 o ele PRON _ Case=Acc|Gender=Masc
+4 quero querer VERB _ Person=1
+5 . . PUNCT _ _
+
+"""
+
+
+def test_a_contraction_is_one_token_with_the_analyses_of_its_words(tmp_path):
+    rows = [
+        line if not line[:1].isdigit() else "\t".join([*line.split(), *"____"])
+        for line in (CONTRACTED * 20).splitlines()
+    ]
+    (tmp_path / "a.conllu").write_text("\n".join(rows) + "\n")
+    tagger = postagger.train(postagger.read_corpus(tmp_path / "a.conllu"), "hmm", language="pt")
+    nlp, text = pipeline(tagger), "Vou ao rio. Dar-lho quero."
+    given = Doc(nlp.vocab, [token.text for token in nlp.make_doc(text)])
+    for doc in (nlp(text), next(nlp.pipe([text])), nlp(given)):
+        assert [(t.text, t.pos_, t.lemma_, str(t.morph)) for t in (doc[1], doc[2], doc[4])] == [
+            ("ao", "ADP", "a o", "Gender=Masc"),
+            ("rio", "NOUN", "rio", "Gender=Masc"),
+            ("Dar-lho", "VERB", "dar ele ele", "Case=Dat|Gender=Masc|VerbForm=Inf"),
+        ]
+    assert nlp(text).text == text
