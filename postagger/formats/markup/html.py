@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 
 from postagger.formats.format import Evidence, Format, Parse
@@ -10,7 +10,7 @@ from postagger.formats.markup.visible import BLOCK, LINE, SPACE, Element, openin
 from postagger.formats.markup.walker import Walker
 from postagger.formats.source import Source
 
-BLOCKS = frozenset(
+_BLOCKS = frozenset(
     """address article aside blockquote caption center dd details dialog dir div dl dt fieldset
     figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol
     optgroup option p search section select summary table tbody td textarea tfoot th thead tr
@@ -23,6 +23,7 @@ _HIDDEN = _CODE_BLOCKS | frozenset(
     rt script style svg template title video""".split()  # noqa: SIM905
 )
 _SPACED = frozenset(("button", "img", "input", "label"))
+_TELLING = _BLOCKS | _HIDDEN | _SPACED | {"br"}
 _NEVER_CLOSED = frozenset(("embed", "source", "track", "wbr"))  # libxml2 puts what follows inside
 _SHOWN_BY_SCRIPT = frozenset(("html", "body"))
 _NOT_DISPLAYED = re.compile(r"(?<![\w-])display\s*:\s*none", re.IGNORECASE)
@@ -32,10 +33,14 @@ _OPENING = re.compile(
 _FRAGMENT = re.compile(r"<(p|div|h[1-6]|ul|ol|table|article|section)[\s>].*</\1>", re.I | re.S)
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE)
 _XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.:-]+)""")
-_DECLARED_WITHIN = 1 << 13  # bytes. The standard says 1,024, but saved pages put more before it
+_DECLARED_WITHIN = 1 << 16  # bytes. The standard says 1,024, but saved pages put more before it
 
 
 class _HtmlWalker(Walker):
+    def is_ignored(self, tag: str, attributes: Mapping[str, str]) -> bool:
+        may_hide = attributes and ("style" in attributes or "hidden" in attributes)
+        return not may_hide and tag not in _TELLING
+
     def is_hidden(self, element: Element) -> bool:
         name, attributes = element.name, element.attributes
         if name in _HIDDEN:
@@ -50,7 +55,7 @@ class _HtmlWalker(Walker):
 
     def lay_out(self, element: Element) -> None:
         name, visible = element.name, self.visible
-        if name in BLOCKS or name in _CODE_BLOCKS:
+        if name in _BLOCKS or name in _CODE_BLOCKS:
             visible.mark(element)
         elif name == "br":
             element.is_open = not element.is_open
@@ -97,7 +102,8 @@ def _declared_encoding(source: Source) -> str | None:
         return "utf-16"
     if head.startswith(codecs.BOM_UTF8):
         return None
-    page = etree.fromstring(head + b"><p>", etree.HTMLParser(encoding="iso-8859-1"))
+    top = head[: head.find(b">", head.lower().rfind(b"charset")) + 1]
+    page = etree.fromstring(top + b"<p>", etree.HTMLParser(encoding="iso-8859-1"))
     labels = [label.decode() for label in _XML_ENCODING.findall(head[:200])]
     for meta in () if page is None else page.iter("meta"):
         is_header = meta.get("http-equiv", "").lower() == "content-type"

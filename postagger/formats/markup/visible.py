@@ -61,7 +61,9 @@ class VisibleText:
         self._is_continued = False
 
     def write(self, text: str) -> None:
-        words = " ".join(text.replace("\N{SOFT HYPHEN}", "").split())
+        words = text.strip()
+        if "  " in words or not words.isprintable():
+            words = " ".join(words.replace("\N{SOFT HYPHEN}", "").split())
         if self.gap is NONE and text[:1].isspace():
             self.gap = SPACE
         if words:

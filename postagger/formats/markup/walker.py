@@ -24,6 +24,11 @@ class Walker:
         self._texts: list[str] = []
         self.data = self._texts.append  # the parser gives a run of text in several parts
         self._depth = self._hidden_depth = 0
+        self._open_depths = [0]  # of the elements that were entered
+
+    def is_ignored(self, tag: str, attributes: Mapping[str, str]) -> bool:
+        """Whether its content is read as if its tags were not there."""
+        return False
 
     def is_hidden(self, element: Element) -> bool:
         raise NotImplementedError
@@ -45,30 +50,34 @@ class Walker:
         """Refuse what the parser passed over."""
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        if self._texts:
-            self._end_text()
         self._depth += 1
         if self._depth > DEEPEST:
             raise InputError(
                 f"{self.file}: <{tag[-40:]}> is inside over {DEEPEST:,} other elements, which is "
                 "the limit. Close those that are left open."
             )
-        if not self._hidden_depth:
-            element = Element(tag.rpartition("}")[2], attributes, self.current)
-            if self.is_hidden(element):
-                self._hidden_depth = self._depth
-            else:
-                self.current = element
-                self.enter(element)
-
-    def end(self, tag: str) -> None:
+        if self._hidden_depth or self.is_ignored(tag, attributes):
+            return
         if self._texts:
             self._end_text()
-        if not self._hidden_depth:
-            element, self.current = self.current, self.current.parent or self.current
-            self.leave(element)
-        elif self._hidden_depth == self._depth:
+        element = Element(tag.rpartition("}")[2], attributes, self.current)
+        if self.is_hidden(element):
+            self._hidden_depth = self._depth
+        else:
+            self.current = element
+            self._open_depths.append(self._depth)
+            self.enter(element)
+
+    def end(self, tag: str) -> None:
+        if self._depth == self._hidden_depth:
+            self._texts.clear()
             self._hidden_depth = 0
+        elif self._depth == self._open_depths[-1]:
+            if self._texts:
+                self._end_text()
+            element, self.current = self.current, self.current.parent or self.current
+            self._open_depths.pop()
+            self.leave(element)
         self._depth -= 1
 
     def close(self) -> None:

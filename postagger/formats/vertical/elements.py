@@ -104,7 +104,8 @@ def element_lines(text: Text, structure: Structure) -> tuple[list[str], list[int
     for word, (_, element, starts) in zip(words, structure.marks, strict=True):
         marks.setdefault(word, []).append((element, starts))
 
-    nesting, bounds, found = _Nesting(structure.inside), set(text.sentence_starts.tolist()), []
+    nesting, bounds = _Nesting(structure.inside), set(text.sentence_starts.tolist())
+    found: list[int] = []
     for word in sorted(bounds.union(marks)):
         nesting.pass_word()
         for element, starts in marks.get(word, ()):

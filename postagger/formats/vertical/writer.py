@@ -93,7 +93,7 @@ class VerticalWriter(Writer):
         elif self.style.retagged:
             wanted = (*kept, *wanted)
         else:
-            wanted = [name for name in wanted if name not in kept or name == "tag"]
+            wanted = tuple(name for name in wanted if name not in kept or name == "tag")
         if len(kept) == 1 and not {"tag", "upos", "xpos"} & set(wanted):
             wanted = ("tag", *wanted)
         for name in wanted:
