@@ -55,7 +55,7 @@ class Automaton(NamedTuple, Generic[Slot]):
         if most is None:
             copies[-1] = self._linked(self.last, self.first)
         copies[least:] = [copy._replace(may_be_empty=True) for copy in copies[least:]]
-        return reduce(Automaton.then, copies, Automaton())
+        return reduce(Automaton.then, copies, Automaton[Slot]())
 
     def _linked(self, sources: int, targets: int) -> "Automaton[Slot]":
         links = enumerate(self.followers)

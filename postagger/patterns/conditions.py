@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import re2
 
-from postagger.kernels.arrays import rows_of, starts_of
+from postagger.kernels.arrays import Ids, rows_of, starts_of
+from postagger.kernels.numbering import Numbering
 from postagger.kernels.spans import SEPARATOR, Spans, to_utf8
 from postagger.patterns.automaton import Flags
 
+_MOST_LISTED_KINDS = 4096  # of more, only those that occur are kept, which takes a sort
 # RE2 takes linear time on any expression, but its own classes know only ASCII.
 _LETTERS = r"\pL\pM\pN_"
 _IN_BRACKETS = {
@@ -68,17 +70,42 @@ class Test(NamedTuple):
 Condition = tuple[Test | str, ...]
 
 
-def meets(condition: Condition, passed: Mapping[Test, Flags], count: int) -> Flags:
-    stack = [np.ones(count, np.bool_)]
-    for step in condition:
-        if isinstance(step, Test):
-            stack.append(passed[step])
-        elif step == "!":
-            stack.append(~stack.pop())
+class Kinds(NamedTuple):
+    """Words that pass the same tests are of one kind."""
+
+    of_words: Ids
+    size: int  # how many kinds there are, some of which may have no word
+    passed: Mapping[Test, Flags]  # (kinds,) each
+
+    def split(self, ids: Ids, verdicts: Mapping[Test, Flags]) -> "Kinds":
+        """By the tests on one more column: the verdict on each value, and each word's value."""
+        bits = np.packbits(list(verdicts.values()), axis=0).T
+        bounds = bits.shape[1] * np.arange(len(bits) + 1)
+        classes = Numbering().add(Spans.of_numbers(bits.ravel(), bounds))
+        examples = np.unique(classes, return_index=True)[1]
+        if self.size * len(examples) <= _MOST_LISTED_KINDS:
+            pairs = np.arange(self.size * len(examples))
+            of_words = self.of_words * np.int32(len(examples)) + classes.take(ids)
         else:
-            second, first = stack.pop(), stack.pop()
-            stack.append(first & second if step == "&" else first | second)
-    return stack[-1]
+            numbers = self.of_words * np.int64(len(examples)) + classes.take(ids)
+            pairs, of_words = np.unique(numbers, return_inverse=True)
+        old, new = np.divmod(pairs, len(examples))
+        passed = {test: flags[old] for test, flags in self.passed.items()}
+        for test, flags in verdicts.items():  # a bare tag may be in either of two columns
+            passed[test] = flags[examples[new]] | passed.get(test, False)
+        return Kinds(of_words.astype(np.int32, copy=False), len(pairs), passed)
+
+    def meeting(self, condition: Condition) -> Flags:
+        stack = [np.ones(self.size, np.bool_)]
+        for step in condition:
+            if isinstance(step, Test):
+                stack.append(self.passed[step])
+            elif step == "!":
+                stack.append(~stack.pop())
+            else:
+                second, first = stack.pop(), stack.pop()
+                stack.append(first & second if step == "&" else first | second)
+        return stack[-1]
 
 
 def tests_in(conditions: Collection[Condition]) -> list[Test]:

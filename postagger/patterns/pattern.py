@@ -1,14 +1,15 @@
 """A pattern, ready to be sought in columns of words."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 
 import numpy as np
 
 from postagger.kernels.arrays import Indices
-from postagger.kernels.column import Column, combinations
+from postagger.kernels.column import Column
 from postagger.kernels.spans import Spans
 from postagger.patterns.automaton import Flags, Scanner
-from postagger.patterns.conditions import Test, meets, tests_in
+from postagger.patterns.conditions import Kinds, Test, tests_in
 from postagger.patterns.syntax import TAG_ATTRIBUTES, fault, nearest, parse
 
 Tags = Mapping[str, Collection[str]]  # for each column of tags, all that it could hold
@@ -28,19 +29,16 @@ class Pattern:
         self, columns: Mapping[str, Column], sentence_starts: Indices, universal: Collection[str]
     ) -> tuple[Indices, Indices]:
         """Each match's first word and its end. A bare tag in `universal` is first of all a UPOS."""
-        read = {test: self._columns_of(test, columns, universal) for test in self._regexes}
-        if not read or not sentence_starts[-1]:
-            kinds = np.zeros(sentence_starts[-1], np.int32)
-            return self._scanner.scan(np.ones((1, len(self._slots)), bool), kinds, sentence_starts)
-        # Words that agree in every column that is read are of one kind, and are tested once.
-        kinds, examples = combinations([columns[name] for name in set().union(*read.values())])
-        passed: dict[Test, Flags] = {}
+        verdicts = defaultdict[str, dict[Test, Flags]](dict)  # for each value of each column
         for test, regex in self._regexes.items():
-            tested = (columns[name].take(examples) for name in read[test])
-            passed[test] = np.any([test.passes(v, regex).take(ids) for v, ids in tested], axis=0)
-        met = {slot: meets(slot, passed, len(examples)) for slot in set(self._slots)}
+            for name in self._columns_of(test, columns, universal):
+                verdicts[name][test] = test.passes(columns[name].values, regex)
+        kinds = Kinds(np.zeros(sentence_starts[-1], np.int32), 1, {})
+        for name in verdicts:
+            kinds = kinds.split(columns[name].ids, verdicts[name])
+        met = {slot: kinds.meeting(slot) for slot in set(self._slots)}
         fits = np.column_stack([met[slot] for slot in self._slots])
-        return self._scanner.scan(fits, kinds, sentence_starts)
+        return self._scanner.scan(fits, kinds.of_words, sentence_starts)
 
     def check_tags(self, tags: Tags) -> None:
         """Refuse a tag that no word could have, which would give a zero that means nothing."""

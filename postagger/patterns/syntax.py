@@ -3,6 +3,7 @@
 import re
 from difflib import get_close_matches
 from functools import cache
+from typing import Any
 
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken, v_args
 
@@ -56,7 +57,7 @@ def parse(pattern: str) -> Words:
         raise TypeError(f"Expected the pattern as a string, not {type(pattern).__name__}.")
     if len(pattern) > LONGEST_PATTERN:
         raise InputError(f"The pattern is over {LONGEST_PATTERN:,} characters long. Split it up.")
-    parser = _parser().parse_interactive(pattern)
+    parser: Any = _parser().parse_interactive(pattern)
     place = 0
     try:
         for token in parser.iter_parse():

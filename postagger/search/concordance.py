@@ -30,12 +30,12 @@ def concordance(matches: Matches, file: str, name_width: int, context: int, colo
         faint,
         place,
         plain,
-        _spaces(np.maximum(before, 0) + 2),
+        spaces(np.maximum(before, 0) + 2),
         left,
         f"  {red}",
         match,
         plain,
-        _spaces(after),
+        spaces(after),
         right,
         "\n",
     ).data.tobytes()
@@ -43,6 +43,8 @@ def concordance(matches: Matches, file: str, name_width: int, context: int, colo
 
 def shown(cell: str) -> str:
     """On one line, and with no power over a terminal."""
+    if cell.isprintable():
+        return cell
     return harmless(" ".join(cell.split())).encode(errors="backslashreplace").decode()
 
 
@@ -50,5 +52,5 @@ def _on_one_line(strings: Spans) -> Spans:
     return rewritten(strings, holding(strings, "\t\r\n"), shown)
 
 
-def _spaces(counts: Indices) -> Spans:
+def spaces(counts: Indices) -> Spans:
     return Spans(to_utf8(" " * counts.max()), np.zeros_like(counts), counts)

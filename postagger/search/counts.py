@@ -1,22 +1,26 @@
 """How often each match occurs, in all the text or in each group of its documents."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any
 
 import numpy as np
 
 from postagger.basics.errors import InputError
 from postagger.formats.delimited import find_column
-from postagger.formats.render import field_text
+from postagger.formats.render import field_text, joined, picked
+from postagger.kernels.arrays import Floats, Indices
 from postagger.kernels.column import Column, combinations
 from postagger.kernels.spans import Spans
-from postagger.search.concordance import shown
+from postagger.search.concordance import shown, spaces
 from postagger.text.frames import NamedColumns
 from postagger.text.matches import Matches
 from postagger.text.text import Text
 from postagger.text.widths import widths
 
+_RATE = "per million"
 _WIDEST = 60  # a longer cell pushes the rest of its row aside
 
 
@@ -56,11 +60,6 @@ class Counts:
     def rate(self, count: int, group: str) -> float:
         return round(count * 1e6 / max(self.words[group], 1), 2)
 
-    def rows(self, top: int | None) -> Iterator[tuple[str, str, int]]:
-        """Each group's commonest matches."""
-        for group in self.groups():
-            yield from ((group, *found) for found in self.matches[group].most_common(top))
-
     def table(self, top: int | None = None) -> NamedColumns:
         """A group with no matches has one row, with a count of 0."""
         rows = [
@@ -80,20 +79,20 @@ class Counts:
             {self.by: Column.of(Spans.of([row[0] for row in rows])), **table} if self.by else table
         )
 
-    def report(self, top: int | None = None) -> str:
+    def report(self, top: int | None = None) -> bytes:
         """The commonest matches, and then the total of each group."""
-        by = [self.by] if self.by else []
-        listed = [[*by, "match", "count", "per million"]]
-        for group, phrase, count in self.rows(top):
-            listed.append(
-                [*[group] * len(by), phrase, str(count), f"{self.rate(count, group):.1f}"]
-            )
-        totals = [[*by, "matches", "words", "per million"]]
-        for group in self.groups():
-            count, words = self.matches[group].total(), self.words[group]
-            rate = f"{self.rate(count, group):.1f}"
-            totals.append([*[group] * len(by), str(count), str(words), rate])
-        return f"{_aligned(listed, len(by) + 1)}\n{_aligned(totals, len(by))}"
+        groups = self.groups()
+        commonest = [self.matches[group].most_common(top) for group in groups]
+        of_rows = np.arange(len(groups)).repeat(list(map(len, commonest)))
+        phrases = Spans.of([shown(phrase) for phrase, _ in chain(*commonest)])
+        counts = np.array([count for _, count in chain(*commonest)], np.int64)
+        totals = np.array([self.matches[group].total() for group in groups], np.int64)
+        words = np.array([self.words[group] for group in groups], np.int64)
+        listed = {"match": phrases, "count": counts, _RATE: _rates(counts, words[of_rows])}
+        summed = {"matches": totals, "words": words, _RATE: _rates(totals, words)}
+        by = [(shown(self.by), Spans.of(list(map(shown, groups))))] if self.by else []
+        by_row = [(name, cells.take(of_rows)) for name, cells in by]
+        return b"\n".join(map(_aligned, ([*by_row, *listed.items()], [*by, *summed.items()])))
 
 
 def _groups(text: Text, file: str, by: str | None) -> Column:
@@ -112,13 +111,19 @@ def _in_order(group: str) -> tuple[int, float, str]:
         return 1, 0, group
 
 
-def _aligned(rows: list[list[str]], texts: int) -> str:
-    """The first `texts` columns go to the left, and the numbers to the right."""
-    columns = []
-    for place, column in enumerate(zip(*rows, strict=True)):
-        cells = list(map(shown, column)) if place < texts else column
-        taken = widths(Spans.of(cells))
-        room = (min(taken.max(), _WIDEST) - taken).tolist()
-        pairs = zip(cells, room, strict=True)
-        columns.append([c + " " * n if place < texts else " " * n + c for c, n in pairs])
-    return "".join(f"{'  '.join(row)}\n" for row in zip(*columns, strict=True))
+def _rates(counts: Indices, words: Indices) -> Floats:
+    return np.asarray(counts * 1e6 / np.maximum(words, 1))
+
+
+def _aligned(columns: Sequence[tuple[str, Any]]) -> bytes:
+    """Under their names: strings to the left, and numbers to the right."""
+    parts: list[Spans | str] = []
+    for name, cells in columns:
+        if not (is_text := isinstance(cells, Spans)):
+            distinct, ids = np.unique(cells, return_inverse=True)
+            cells = picked(list(map(str, distinct.round(1).tolist())), ids)
+        cells = Spans.concatenate([Spans.of([name]), cells])
+        taken = widths(cells)
+        room = spaces(np.maximum(min(taken.max(), _WIDEST) - taken, 0))
+        parts += [cells, room, "  "] if is_text else [room, cells, "  "]
+    return joined(*parts[:-1], "\n").data.tobytes()

@@ -74,7 +74,7 @@ def search_files(
     if not files:
         raise InputError("There are no files to search. Name a file, or a folder that holds some.")
     model = [model_path(tagger)] if isinstance(tagger, str | os.PathLike) else []
-    inputs = [*path_list(paths), *files, *model, *path_list(also_read)]
+    inputs: list[PathLike] = [*path_list(paths), *files, *model, *path_list(also_read)]
     format, output = _format(target_format, output), check_output(output, *inputs)
     plot = plot and check_plot(plot, *inputs)
     counts = Counts(group) if count or by or top or plot else None
@@ -90,7 +90,9 @@ def search_files(
 
     def open_output(first: Input) -> tuple[Pipeline, AbstractContextManager[Writer]]:
         if not first.format.is_corpus:  # the model's tags are known before any file is read
-            compiled.check_tags(possible_tags(listed_tags(pipeline.tagger.annotate([[]]))))
+            blank = pipeline.tagger.annotate([[]], columns=set(columns) - {"lemma", "feats"})
+            pipeline.tagger.check_columns(named)
+            compiled.check_tags(possible_tags(listed_tags(blank)))
         return pipeline, _open_results(query, output, format)
 
     stream_files(pipeline, files, output, open_output, jobs, progress=progress)
@@ -188,4 +190,4 @@ class _Results(Writer):
         if isinstance(self._writer, TableWriter):
             self._writer.put(self._writer.render_table(counts.table(self._query.top)))
         else:
-            self.write(counts.report(self._query.top).encode())
+            self.write(counts.report(self._query.top))

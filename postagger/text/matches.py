@@ -34,7 +34,11 @@ class Searchable(Protocol):
     words: Spans
     sentence_starts: Indices
     columns: Mapping[str, Column]
+    origin: Any
 
+    @property
+    def document_starts(self) -> Indices: ...
+    def offsets(self) -> tuple[Indices, Indices]: ...
     def table(self) -> NamedColumns: ...
 
 
@@ -111,7 +115,9 @@ class Matches(Sequence[Match]):
 
     def places(self) -> tuple[Indices, Indices]:
         """Each match's document, and its start in that."""
-        return self._token_table["document"][self.starts], self._token_table["start"][self.starts]
+        text = self._text
+        documents = text.sentence_starts[text.document_starts].searchsorted(self.starts, "right")
+        return documents - 1 + text.origin.document, text.offsets()[0][self.starts]
 
     def table(self, context: int = CONTEXT) -> NamedColumns:
         own = np.arange(len(self), dtype=np.int32)
@@ -194,10 +200,12 @@ def possible_tags(listed: Mapping[str, set[str]]) -> dict[str, set[str]]:
 def _spaced(strings: Spans) -> Spans:
     """The strings in a buffer of their own, each followed by a space."""
     starts = starts_of(strings.ends - strings.starts + 1)
-    return Spans(to_utf8(strings.joined().replace(SEPARATOR, " ") + " "), starts[:-1], starts[1:])
+    data = to_utf8(strings.joined() + SEPARATOR)
+    data[starts[1:] - 1] = ord(" ")
+    return Spans(data, starts[:-1], starts[1:])
 
 
 def _runs(spaced: Spans, firsts: Indices, lasts: Indices) -> Spans:
     """The `_spaced` strings from each first up to each last, without the final space."""
-    bounds = np.append(0, spaced.ends)
-    return Spans(spaced.data, bounds[firsts], np.maximum(bounds[lasts] - 1, bounds[firsts]))
+    starts = spaced.starts[np.minimum(firsts, len(spaced.starts) - 1)]
+    return Spans(spaced.data, starts, np.where(firsts < lasts, spaced.ends[lasts - 1] - 1, starts))

@@ -86,6 +86,13 @@ def test_matches_agree_with_re_where_greedy_is_longest(ours, theirs):
     assert spans(lettered([letters]).search(ours)) == expected
 
 
+def test_many_tests_on_two_columns():
+    pairs = [(str(word), str(lemma)) for word in range(70) for lemma in range(70)]
+    text = tagged([[word for word, _ in pairs]], lemma=" ".join(lemma for _, lemma in pairs))
+    either = " | ".join(f'word="{n}" & lemma="{n}"' for n in range(70))
+    assert text.search(f"[{either}]").starts.tolist() == list(range(0, 4900, 71))
+
+
 def test_patterns_that_defeat_restarts_automata_and_backtracking():
     """Each would outlast the suite if it were not linear."""
     count = 500_000
