@@ -33,7 +33,7 @@ def learn_tokenizer(written: Written, *, quick: bool, seed: int, progress: bool)
     written = _with_whole_runs(written, scripts)
     file = ModelFile("learnt", {}, {})
     if len(written.tags) > len(written.touching):
-        settings_for = partial(_settings, effort=effort // 2)
+        settings_for = partial(_settings, effort=effort)
         file = file.with_part("multiwords", learn_multiwords(written, settings_for, seed))
     if len(written.touching) < _FEWEST_TOKENS and not scripts:
         return file
