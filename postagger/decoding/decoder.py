@@ -1,6 +1,7 @@
 """From words to labels and probabilities: the arrays beneath `Tagger`."""
 
 from functools import partial
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +34,9 @@ class Decoder:
     def __init__(self, model: Model, lexicon: Lexicon) -> None:
         self.model, self.lexicon = model, lexicon
         self._words_at_once = min(_WORDS_AT_ONCE, capacity(model))
-        self._caches = Lender(partial(WordCache, model, lexicon), _is_overfull)
+        self._caches = Lender[WordCache](
+            partial(WordCache, model, lexicon), attrgetter("is_overfull")
+        )
 
     def decode(self, text: Text, tag_of_label: Ids | None) -> Decoded:
         """The best labels; with `tag_of_label`, also the probability of the tags they read as."""
@@ -110,10 +113,6 @@ def markup_apart(text: Text) -> tuple[Text, Indices]:
     starts = starts - np.searchsorted(markup, starts)
     starts = np.concatenate([starts, starts[-1] + 1 + np.arange(len(markup))])
     return Text(text.words.take(order), starts), order
-
-
-def _is_overfull(cache: WordCache) -> bool:
-    return cache.is_overfull
 
 
 def best_among(model: Model, text: Text, allowed: Pins) -> Ids:

@@ -28,7 +28,7 @@ def make_component(
     nlp: Language,
     name: str,
     model: str,
-    lexicon: str | dict[str, list[str] | dict[str, str | None] | str] | None,
+    lexicon: str | dict[str, Any] | None,
     overwrite: bool,
     confidence: bool,
     columns: list[str] | None,

@@ -32,12 +32,12 @@ class _Trellis(NamedTuple):
 
 def log_totals(lattice: Lattice, chain: Chain) -> Floats:
     """For each sentence, the log of the summed weight of all its paths."""
-    return _log_totals((*lattice, chain.contexts, chain.weights, chain.second_order))
+    return _log_totals(_problem(lattice, chain))
 
 
 def marginals(lattice: Lattice, chain: Chain) -> Floats:
     """For each candidate, the probability that the path goes through it."""
-    return _marginals((*lattice, chain.contexts, chain.weights, chain.second_order))
+    return _marginals(_problem(lattice, chain))
 
 
 def nbest(lattice: Lattice, chain: Chain, answers: Ids, n: int) -> tuple[Ids, Floats]:
@@ -47,7 +47,11 @@ def nbest(lattice: Lattice, chain: Chain, answers: Ids, n: int) -> tuple[Ids, Fl
     best ending, which is exact. Where a word's candidates share an answer, their paths are summed:
     the weights stay exact, but finding the best sums is NP-hard and a near tie may be missed.
     """
-    return _beam_search((*lattice, chain.contexts, chain.weights, chain.second_order), answers, n)
+    return _beam_search(_problem(lattice, chain), answers, n)
+
+
+def _problem(lattice: Lattice, chain: Chain) -> _Problem:
+    return (*lattice, chain.contexts, chain.weights, chain.second_order)
 
 
 @kernel(no_cpython_wrapper=True)
@@ -84,27 +88,19 @@ def _backward(problem: _Problem, best_only: bool) -> _Trellis:
             start, end, depth = word_starts[word], word_starts[word + 1], depths[word]
             node, largest, peak = node_starts[word], 0.0, _peak(scores, start, end)
             for candidate in range(start, end):
-                emissions[unsigned(candidate)] = np.exp(
-                    np.float64(scores[unsigned(candidate)]) - peak
-                )
-                for previous in range(depth):
-                    before = (
-                        states[unsigned(start - depth + previous)] if word > first else boundary
-                    )
-                    row = unsigned(
-                        contexts[unsigned(before), unsigned(states[unsigned(candidate)])]
-                    )
+                state, score = unsigned(states[unsigned(candidate)]), scores[unsigned(candidate)]
+                emissions[unsigned(candidate)] = np.exp(np.float64(score) - peak)
+                for previous in range(start - depth, start):
+                    before = states[unsigned(previous)] if word > first else boundary
+                    row = unsigned(contexts[unsigned(before), state])
                     beta = 0.0
                     if word == last - 1:
                         beta += weights[row, boundary]
                     else:
                         stride = depths[word + 1]
                         onward = node_starts[word + 1] + (candidate - start if stride > 1 else 0)
-                        for next_ in range(end, word_starts[word + 2]):
-                            step = (
-                                weights[row, unsigned(states[unsigned(next_)])]
-                                * emissions[unsigned(next_)]
-                            )
+                        for following in range(unsigned(end), unsigned(word_starts[word + 2])):
+                            step = weights[row, unsigned(states[following])] * emissions[following]
                             step *= betas[unsigned(onward)]
                             beta = max(beta, step) if best_only else beta + step
                             onward += stride
@@ -122,8 +118,19 @@ def _backward(problem: _Problem, best_only: bool) -> _Trellis:
             whole += step * betas[node_starts[first] + offset] * scales[first]
         wholes[sentence], totals[sentence] = whole, total + np.log(product * whole)
     return _Trellis(
-        *(word_starts, depths, node_starts, widest, states, emissions, weights, start_row),
-        *(node_rows, betas, scales, wholes, totals),
+        word_starts,
+        depths,
+        node_starts,
+        widest,
+        states,
+        emissions,
+        weights,
+        start_row,
+        node_rows,
+        betas,
+        scales,
+        wholes,
+        totals,
     )
 
 
@@ -150,18 +157,14 @@ def _advance(
     """
     depth, earlier = trellis.depths[word], 0 if opening else trellis.node_starts[word - 1]
     fan = 1 if opening else np.uint32(trellis.node_starts[word] - earlier) // np.uint32(depth)
-    node, start = 0, trellis.word_starts[word]
+    node, start, start_row = 0, trellis.word_starts[word], trellis.start_row
     for candidate in range(start, trellis.word_starts[word + 1]):
         state, weight = unsigned(trellis.states[unsigned(candidate)]), 0.0
         for previous in range(depth):
             alpha = 0.0
-            for source in range(previous * fan, (previous + 1) * fan):
-                row = (
-                    trellis.start_row if opening else trellis.node_rows[unsigned(earlier + source)]
-                )
-                alpha += (
-                    alphas[unsigned(old), unsigned(source)] * trellis.weights[unsigned(row), state]
-                )
+            for source in range(unsigned(previous * fan), unsigned((previous + 1) * fan)):
+                row = start_row if opening else trellis.node_rows[unsigned(earlier) + source]
+                alpha += alphas[unsigned(old), source] * trellis.weights[unsigned(row), state]
             alpha *= trellis.emissions[unsigned(candidate)] * scale
             alphas[unsigned(new), unsigned(node)] = alpha
             weight += alpha * trellis.betas[unsigned(trellis.node_starts[word] + node)]

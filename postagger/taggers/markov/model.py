@@ -117,10 +117,8 @@ class MarkovModel:
         options = file.fields["options"]
         self.words_at_once = min(max(_CELLS_AT_ONCE // labels, 256), 2048)
         if file.kind == "simple":
-            lexical_keys, self.state_labels = (
-                np.empty(0, np.int64),
-                np.arange(labels, dtype=np.int32),
-            )
+            lexical_keys = np.empty(0, np.int64)
+            self.state_labels = np.arange(labels, dtype=np.int32)
             state_classes = np.full(labels, _PLAIN, np.int32)
         else:
             lexical_keys = file.array("lexical_keys", np.int64, None)
@@ -145,7 +143,13 @@ class MarkovModel:
         self._uniform = file.kind == "simple" and options["prior"] == "uniform"
         # With a uniform prior, the mass must also count in choosing the candidates.
         state_scores = np.zeros_like(self._mass) if self._uniform else -np.log(self._mass)
-        self.candidates = Candidates(False, _ODDS, _MOST_CANDIDATES, table, state_scores)
+        self.candidates = Candidates(
+            in_logs=False,
+            odds=_ODDS,
+            most=_MOST_CANDIDATES,
+            states=table,
+            state_scores=state_scores,
+        )
         if file.kind == "simple":
             self.chain = independent_chain(np.ones(labels) if self._uniform else mass)
         else:
