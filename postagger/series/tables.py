@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from postagger.formats.source import Reading, Source
 from postagger.kernels.arrays import Array, objects
 
 TableSource = pd.DataFrame | PathLike
-_CELLS_AT_ONCE = 1 << 16
+_CELLS_SHARED = 1 << 14
 _MOST_CELLS_A_BYTE = 10  # short rows are padded, so a small file could fill the memory
 _GZIP_RATIO = 100
 
@@ -61,21 +61,21 @@ def _read(path: PathLike, wanted: Sequence[str], encoding: str) -> GivenTable:
     source = Source(os.fspath(path), Reading(encoding=encoding), sizes.append)
     names, separator, rows = Sheet.of(source, wanted)
     most_a_byte = _MOST_CELLS_A_BYTE * (_GZIP_RATIO if is_gzip(source.path) else 1)
-    width, lines, blocks = max(len(names), 1), list[int](), [objects([])]
-    filled = (numbered for numbered in rows if any(map(str.strip, numbered[1])))
-    while block := list(islice(filled, _CELLS_AT_ONCE // width)):
-        lines += [line for line, _ in block]
-        if len(lines) * width > most_a_byte * max(sum(sizes), 1 << 20):
+    lines, cells = list[int](), list[str]()
+    shared = lru_cache(_CELLS_SHARED)(unprotected)  # so cells that are alike share one string
+    for line, row in rows:
+        if any(map(str.strip, row)):
+            lines.append(line)
+            cells += map(shared, row)
+        if not len(lines) % 256 and len(cells) > most_a_byte * max(sum(sizes), 1 << 20):
             raise InputError(
-                f"{source.name}: the header has {width:,} cells, and most rows have far fewer. "
-                "Check the separators."
+                f"{source.name}: the header has {len(names):,} cells, and most rows have far "
+                "fewer. Check the separators."
             )
-        # Cells that are alike share one string, which halves the memory.
-        codes, cells = pd.factorize(objects(list(chain.from_iterable(row for _, row in block))))
-        blocks.append(objects(list(map(unprotected, cells)))[codes])
     if lines and not wanted and not any(map(str.isalpha, "".join(names))):
         raise InputError(f"{source.name}: there is no header. Put the names in the first row.")
-    frame = pd.DataFrame(np.concatenate(blocks).reshape(-1, width), lines, dtype=object)
+    grid = objects(cells).reshape(len(lines), len(names))
+    frame = pd.DataFrame(grid, np.array(lines), dtype=object)
     kept = [place for place, name in enumerate(names) if name or any(frame[place])]
     frame = frame[kept].set_axis([unprotected(names[place]) for place in kept], axis=1)
     table = GivenTable(frame, source.name, separator)
