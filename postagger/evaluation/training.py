@@ -21,7 +21,7 @@ from postagger.text.text import Text
 
 MOST_FOLDS = 1000
 CURVE_SHARES = (1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2)  # together, one more training
-NO_TOKENIZER = {"tokenizer": "neutral"}  # which takes no learning
+NO_TOKENIZER: dict[str, Any] = {"tokenizer": "neutral"}  # which takes no learning
 _MUCH_OVERLAP = 0.1  # of words; short sentences such as "Thanks!" recur in any corpus
 
 
