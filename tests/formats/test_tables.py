@@ -190,7 +190,7 @@ def test_a_table_with_no_header(saved, tagged):
         ("a.json", '{"text": ' + "[" * 100_000, {}, "nested too deeply"),
         ("a.jsonl", '{"text": "\\ud83d"}', {}, "lone surrogate"),
         ("a.parquet", b"PAR1\x15 cut short", {}, "not a whole Parquet"),
-        ("a.xlsx", b"PK\x03\x04 cut short", {}, "not a whole Excel"),
+        ("a.xlsx", b"PK\x03\x04 cut short", {}, "not a readable Excel"),
         ("a.txt", "Just prose.", {"text": "review"}, "this is read as text"),
     ],
     ids=lambda value: repr(value)[:25],

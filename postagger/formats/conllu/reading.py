@@ -21,7 +21,7 @@ from postagger.text.deferred import Deferred, merged
 from postagger.text.text import Documents, Multiwords, Text
 from postagger.text.tokens import ANALYSES
 
-STANDARD = ("ID", "FORM", *map(str.upper, ANALYSES), "HEAD", "DEPREL", "DEPS", "MISC")
+STANDARD = tuple("ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC".split())  # noqa: SIM905
 HEADER = re.compile(r"# ?global\.columns ?= ?(.*)")
 # What a line is, where it is not a word with its number.
 _RANGE, _EMPTY_NODE, _BAD_ID, COMMENT, _NEW_DOCUMENT, _NEW_PARAGRAPH = range(-1, -7, -1)

@@ -51,7 +51,7 @@ def read(source: Source) -> Iterator[Parse]:
                 if sheet.start is not None:
                     tables.append((sheet.name, *_header_and_rows(sheet, source)))
         except CalamineError as error:
-            raise InputError(f"{source.name}: not a whole Excel workbook: {error}.") from None
+            raise InputError(f"{source.name}: not a readable Excel workbook: {error}.") from None
     with_prose = [table for table in tables if places_of(table[1], wanted[0])]
     for sheet_name, names, rows in (with_prose or tables)[:1]:
         if len(with_prose) > 1:
