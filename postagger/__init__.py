@@ -1,10 +1,10 @@
 """Fast, accurate part-of-speech tagging, and hidden Markov models."""
 
 # Every `spacy.blank()` in the user's environment imports this module, so names load on first use.
+from postagger.basics.exports import LazyExports
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from postagger.basics.errors import PostaggerError as PostaggerError
     from postagger.corpus import read_corpus as read_corpus
     from postagger.corpus import write_corpus as write_corpus
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from postagger.taggers import Tagger as Tagger
     from postagger.taggers import load as load
     from postagger.taggers import train as train
+    from postagger.text.glossary import explain as explain
     from postagger.text.text import Text as Text
     from postagger.text.tokens import TaggedSentence as TaggedSentence
     from postagger.text.tokens import Token as Token
@@ -27,6 +28,7 @@ _HOMES = {
     "read_corpus": "corpus",
     "write_corpus": "corpus",
     "evaluate": "evaluation",
+    "explain": "text.glossary",
     "pos_tag": "integrations.nltk_functions",
     "pos_tag_sents": "integrations.nltk_functions",
     "tag_files": "pipeline",
@@ -35,16 +37,5 @@ _HOMES = {
     "train": "taggers",
 }
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> "Any":
-    if name not in _HOMES:
-        raise AttributeError(f"module 'postagger' has no attribute {name!r}")
-    from importlib import import_module
-
-    globals()[name] = getattr(import_module(f"postagger.{_HOMES[name]}"), name)
-    return globals()[name]
-
-
-def __dir__() -> list[str]:
-    return sorted({*globals(), *_HOMES})
+_exports = LazyExports(__name__, _HOMES)
+__getattr__, __dir__ = _exports.find, _exports.names

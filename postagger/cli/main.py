@@ -21,6 +21,7 @@ _COMMANDS = {
     "search": "Find and count words by their grammar.",
     "train": "Train a tagger on a tagged corpus.",
     "evaluate": "Score taggers on a test corpus.",
+    "explain": "Say what a tag or a feature means.",
     "info": "Describe a model.",
     "corpus": "List, download and convert corpora.",
     "text": "Learn a text's style, then generate or continue it.",

@@ -9,11 +9,12 @@ from typing import Any, TypeVar
 import click
 
 from postagger.basics.files import STANDARD_STREAM, refuse_overwriting
+from postagger.taggers.kinds import KINDS
 from postagger.text import tagsets
 
 Command = TypeVar("Command", bound=Callable[..., object])
 
-TAGGER_KINDS = ("simple", "hmm", "crf")
+TAGGER_KINDS = tuple(KINDS)
 
 tagset = click.option(
     "--tagset",

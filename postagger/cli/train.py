@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from postagger.cli import options
+from postagger.taggers.kinds import KIND_OF_OPTION, KINDS
 
 
 @click.command()
@@ -23,7 +24,7 @@ from postagger.cli import options
     type=click.Choice(options.TAGGER_KINDS),
     default="crf",
     show_default=True,
-    help="crf is the most accurate; hmm trains in a blink; simple is the baseline.",
+    help="; ".join(f"{name} {kind.summary}" for name, kind in reversed(KINDS.items())) + ".",
 )
 @options.tagset
 @click.option(
@@ -67,7 +68,6 @@ def command(
     from postagger.corpus import Sentences
     from postagger.corpus.catalogue import with_part
     from postagger.taggers import BUNDLED, Counts, model_path
-    from postagger.taggers.kinds import KIND_OF_OPTION, KINDS
     from postagger.taggers.morphology.dictionary import MORPHOLOGY
     from postagger.taggers.training import without_repeats
     from postagger.tokenize.choice import describe_tokenizer

@@ -81,7 +81,7 @@ class Tagger:
     def tags(self) -> list[str]:
         return list(self._reading.tags)
 
-    @property
+    @cached_property
     def columns(self) -> tuple[str, ...]:
         """What `annotate` can give for each word, besides its `tag`."""
         learnt = self._analyser.columns if self._analyser else ()
@@ -142,7 +142,7 @@ class Tagger:
         labels, shares = self.decode(text, confidence)
         values = self._tag_values
         found = {name: Column(values[name], labels) for name in ("tag", *wanted) if name in values}
-        if self._analyser and len(found) <= len(wanted):
+        if self._analyser and not MORPHOLOGY.keys().isdisjoint(wanted):
             found |= self._analyser.analyse(text, labels, wanted, self._decoder)
         if self._pinned_lemmas and "lemma" in found:
             found["lemma"] = self._pinned_lemmas.over(found["lemma"], text.words, labels)
@@ -282,7 +282,7 @@ class Tagger:
     def _copy(self) -> "Tagger":
         tagger = object.__new__(Tagger)
         vars(tagger).update(vars(self))
-        for cached in ("fingerprint", "_tag_values"):
+        for cached in ("fingerprint", "columns", "_tag_values"):
             vars(tagger).pop(cached, None)
         return tagger
 

@@ -132,7 +132,8 @@ def coded_in(corpus: Sentences, tagset: str | None, role: str) -> tuple[CodedCor
 
 def without_repeats(dev: CodedCorpus, training: CodedCorpus) -> CodedCorpus:
     """A model knows its training sentences by heart, so they say nothing of how good it is."""
-    is_repeated = np.isin(*sentence_ids(dev.batch(), training.batch()))
+    dev_ids, training_ids = sentence_ids(dev.batch(), training.batch())
+    is_repeated = np.isin(dev_ids, training_ids)
     if not is_repeated.any():
         return dev
     if is_repeated.all():

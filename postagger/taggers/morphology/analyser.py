@@ -103,7 +103,7 @@ class Analyser:
 
     @cached_property
     def _lemmatiser(self) -> Lemmatiser:
-        more = self.more_lemmas and Entries(self.more_lemmas, self.dotless)
+        more = Entries(self.more_lemmas, self.dotless) if self.more_lemmas else None
         return Lemmatiser(self._entries, more, self._classes)
 
     @cached_property

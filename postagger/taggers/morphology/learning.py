@@ -87,7 +87,7 @@ class Syllabus:
         word_keys = Forms.of(corpus.word_column().values, self._entries.dotless).keys[
             corpus.word_ids
         ]
-        keys, weights = Neighbours.count(
+        keys, weights = Neighbours.of(
             self._questions, word_keys, corpus.tag_ids, corpus.sentence_starts, answers
         )
         return self._part({"neighbour_keys": keys, "neighbour_weights": weights})

@@ -13,6 +13,7 @@ from postagger.taggers.morphology.dictionary import NO_FEATURES, Entries, keys_o
 from postagger.taggers.morphology.edits import Guesser
 from postagger.taggers.morphology.forms import LOWER, TITLE, UPPER, combined
 from postagger.taggers.morphology.questions import LabelledWords
+from postagger.text.tagsets import UNTAGGED
 
 
 class Lemmatiser:
@@ -36,38 +37,47 @@ class Lemmatiser:
     def lemmas(
         self, raw: Spans, words: LabelledWords, feats_keys: Indices, casings: Ids, chosen: Ids
     ) -> Spans:
-        """`raw` is the forms as they came. `chosen` is an entry with the lemma, or ABSENT."""
+        """A lemma for each row. `raw` is the words as they came; `chosen` an entry, or ABSENT."""
         entries, forms = self._entries, words.forms
+        found = self._look_up(words, feats_keys, chosen)
+        is_known, has_letters = found != ABSENT, forms.has_letters[words.words]
+        is_whole = forms.is_literal[words.words] | ~(is_known | has_letters)
+        unknown = np.flatnonzero(~is_known & ~is_whole)
+        keys, strings = entries.lemma_keys[found], np.empty(len(found), object)
+        if len(unknown):
+            guessed = self._guesser.guess(words.take(unknown), feats_keys[unknown])
+            keys[unknown], strings[unknown] = guessed.keys(), guessed.strings()
+
+        # A lemma is spelt as the word is, or else as in the corpus, or else by its casing.
+        is_ascii = (raw.ends - raw.starts == np.diff(forms.written.starts) - 1)[words.words]
+        is_same = (keys == forms.keys[words.words]) & (casings == forms.casings[words.words])
+        is_whole |= is_same & is_ascii & has_letters
+        spellings = self._spellings.find(combined(keys, casings))
+        unspelt = np.flatnonzero((spellings == ABSENT) & ~is_whole)
+        recased = unspelt[is_known[unspelt]]
+        strings[recased] = entries.lemma_forms.folded.take(entries.lemmas[found[recased]]).strings()
+        capital = unspelt[casings[unspelt] != LOWER]
+        letters = (x.take(words.words[capital]).strings() for x in (forms.written, forms.folded))
+        strings[capital] = list(map(_cased, strings[capital], casings[capital].tolist(), *letters))
+
+        # Column.of copies the strings out of their buffers, which may be large.
+        spelt = entries.dictionary.lemmas.take(self._rows[spellings]).spans()
+        parts = [Column.of(x).spans() for x in (raw.take(words.words), spelt)]
+        parts.append(Spans.of([*strings[unspelt].tolist(), UNTAGGED]))
+        places = np.arange(len(found)) + len(found) * ~is_whole
+        places[unspelt] = 2 * len(found) + np.arange(len(unspelt))
+        lemmas = Spans.concatenate(parts)
+        places[lemmas.starts[places] == lemmas.ends[places]] = -1  # even an empty word has one
+        return lemmas.take(places)
+
+    def _look_up(self, words: LabelledWords, feats_keys: Indices, chosen: Ids) -> Ids:
+        """An entry that has each word's lemma, or ABSENT."""
         found = chosen.copy()
         for lookup, context in zip(self._lookups, self._contexts(words, feats_keys), strict=True):
             missing = np.flatnonzero(found == ABSENT)
             places = lookup.find(context[missing])
             found[missing] = np.where(places == ABSENT, ABSENT, self._rows[places])
-        is_known = found != ABSENT
-        is_whole = forms.is_literal[words.words] | ~(is_known | forms.has_letters[words.words])
-        unknown = np.flatnonzero(~is_known & ~is_whole)
-        keys, guesses = entries.lemma_keys[found], []
-        if len(unknown):
-            guessed = self._guesser.guess(words.take(unknown), feats_keys[unknown])
-            keys[unknown], guesses = guessed.keys(), guessed.strings()
-
-        # A lemma that the corpus has in this casing is spelt as there, unless the word shows how.
-        places = self._spellings.find(combined(keys, casings))
-        is_whole |= (keys == forms.keys[words.words]) & _is_plain(raw, words, casings)
-        known = entries.dictionary.lemmas.values
-        ids = np.where(is_whole, words.words, len(raw.starts) + entries.lemmas[self._rows[places]])
-        unspelt = np.flatnonzero((places == ABSENT) & ~is_whole)
-        folded = np.empty(len(found), object)
-        folded[unknown] = guesses
-        recased = unspelt[is_known[unspelt]]
-        folded[recased] = entries.lemma_forms.folded.take(entries.lemmas[found[recased]]).strings()
-        capital = unspelt[casings[unspelt] != LOWER]
-        letters = (x.take(words.words[capital]).strings() for x in (forms.written, forms.folded))
-        folded[capital] = list(map(_cased, folded[capital], casings[capital].tolist(), *letters))
-        ids[unspelt] = len(raw.starts) + len(known.starts) + np.arange(len(unspelt))
-        own = Column.of(raw).spans()  # without the rest of the buffer that they lie in
-        values = Spans.concatenate([own, known, Spans.of(folded[unspelt].tolist())])
-        return values.take(ids)
+        return found
 
     def _contexts(self, words: LabelledWords, feats_keys: Indices) -> list[Indices]:
         """The keys to look words up by, in turn: a wrong label need not cost a known lemma."""
@@ -81,16 +91,9 @@ class Lemmatiser:
         ]
 
 
-def _is_plain(raw: Spans, words: LabelledWords, casings: Ids) -> "np.typing.NDArray[np.bool_]":
-    """Whether each word is in ASCII, and already has this casing."""
-    forms = words.forms
-    is_ascii = raw.ends - raw.starts == np.diff(forms.written.starts) - 1
-    return is_ascii[words.words] & (forms.casings[words.words] == casings)  # type: ignore[no-any-return]
-
-
 def _cased(lemma: str, casing: int, word: str, folded_word: str) -> str:
     """A folded lemma in another casing. The word knows best what a letter's capital is."""
     kept = word[: len(lemma)] if folded_word.startswith(lemma) else lemma
     if casing == TITLE:
-        return (word if folded_word[0] == lemma[0] else lemma)[0].upper() + lemma[1:]
+        return (word if folded_word[:1] == lemma[:1] else lemma)[:1].upper() + lemma[1:]
     return kept.upper() if casing == UPPER else kept

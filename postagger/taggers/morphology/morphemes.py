@@ -23,7 +23,8 @@ def learn_weights(choices: Choices, forms: Forms, words: Ids, answers: Ids) -> A
     for epoch in range(_EPOCHS):
         order, rate = rng.permutation(len(words)), _RATE * (1 - epoch / _EPOCHS)
         _learn(choices, forms, words[order], answers[order], rate, weights)
-    return np.rint(weights / _UNIT).clip(-127, 127).astype(np.int8)
+    rounded: Array = np.rint(weights / _UNIT).clip(-127, 127).astype(np.int8)
+    return rounded
 
 
 class Morphemes:

@@ -23,7 +23,7 @@ class Neighbours(NamedTuple):
     weights: Floats32
 
     @classmethod
-    def count(
+    def of(
         cls,
         questions: Questions,
         word_keys: Indices,
