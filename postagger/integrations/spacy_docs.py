@@ -8,11 +8,12 @@ from spacy import attrs
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
+from postagger.basics.lending import Lender
 from postagger.formats.render import joined
-from postagger.kernels.arrays import Array, Bytes, Indices, starts_of
+from postagger.kernels.arrays import Array, Bytes, Indices, appended, starts_of
 from postagger.kernels.column import Column
 from postagger.kernels.jit import kernel
-from postagger.kernels.keys import numbered
+from postagger.kernels.numbering import Numbering
 from postagger.kernels.spans import Spans
 from postagger.taggers import Tagger
 from postagger.text.text import DOCUMENT_BREAK, Text
@@ -21,6 +22,7 @@ from postagger.tokenize.choice import SharedRules, kind_of
 _READ = [attrs.ORTH, attrs.SPACY, attrs.SENT_START]
 _OPENS, _UNSET, _CONTINUES = 1, 0, -1  # the values of SENT_START
 _GAPS = Spans.of(["", " ", DOCUMENT_BREAK])  # after a token, by length
+_MOST_STRINGS, _MOST_BYTES = 120_000, 4 << 20  # that are remembered
 _SPACE = ord(" ")
 _FEW_ROWS = 100  # for fewer, finding the distinct strings costs more than it saves
 
@@ -93,16 +95,44 @@ def _lay_out(
     return rows[:token], doc_starts
 
 
+class _KnownStrings:
+    """Strings by their hashes, which are the same in every vocabulary.
+
+    Asking spaCy for the text of each token or Doc would take longer than tagging it.
+    """
+
+    def __init__(self) -> None:
+        self._hashes, self._strings, self._is_space = Numbering(), Numbering(), np.empty(0, bool)
+
+    def look_up(self, orths: Indices, vocab: Vocab) -> tuple[Spans, Array]:
+        """The strings, and whether each is whitespace."""
+        known = len(self._hashes)
+        ids = self._hashes.add(Spans.of_numbers(orths, np.arange(len(orths) + 1)))
+        if (count := len(self._hashes)) > known:
+            keys = self._hashes.spans().data[8 * known : 8 * count].view(np.uint64)
+            new = list(map(vocab.strings.__getitem__, keys.tolist()))
+            self._strings.add(Spans.of(new))
+            self._is_space = appended(self._is_space, known, np.array(list(map(str.isspace, new))))
+        data, starts, ends = self._strings.spans()
+        strings = Spans(data[: self._strings.size_in_bytes], starts.take(ids), ends.take(ids))
+        return strings, self._is_space.take(ids)
+
+    def is_overfull(self) -> bool:
+        return len(self._hashes) > _MOST_STRINGS or self._strings.size_in_bytes > _MOST_BYTES
+
+
+_known_strings = Lender(_KnownStrings, _KnownStrings.is_overfull)
+
+
 def read_docs(docs: list[Doc], tagger: Tagger) -> tuple[Text, Alignment]:
     """The Docs' own tokens, and their own sentence boundaries wherever those are set."""
     doc_starts = starts_of(list(map(len, docs)))
     orths, spaces, marks = np.concatenate([doc.to_array(_READ) for doc in docs]).view(np.int64).T
-    # Asking spaCy for the text of each token or Doc would take longer than tagging it.
-    distinct, ids = numbered(orths)
-    strings = list(map(docs[0].vocab.strings.__getitem__, distinct.view(np.uint64).tolist()))
-    visible = (~np.fromiter(map(str.isspace, strings), bool, len(strings))).take(ids).nonzero()[0]
+    with _known_strings.loan() as known:
+        strings, is_space = known.look_up(orths, docs[0].vocab)
+    visible = (~is_space).nonzero()[0]
     spaces[doc_starts[1:][doc_starts[1:] > doc_starts[:-1]] - 1] = len(DOCUMENT_BREAK)
-    source, starts, ends = joined(Spans.of(strings).take(ids), _GAPS.take(spaces))
+    source, starts, ends = joined(strings, _GAPS.take(spaces))
     tokens = Spans(source, starts[visible], (ends - spaces)[visible])
 
     ours = _split(source, tagger)
