@@ -111,7 +111,7 @@ $(WORK)/teacher/config.json: | .venv/.has-teacher
 $(WORK)/queue.tsv: | build/peers/.ready
 	mkdir -p $(@D)
 	$(BIN)/python $(RECIPE)/texts.py $(DATA)/text/unlabelled build/peers/nltk_data $@ \
-		$(EWT)-dev.conllu $(EWT)-test.conllu $(DATA)/corpora/en_gum/*.conllu \
+		$(EWT)-test.conllu $(DATA)/corpora/en_*/*-dev.conllu \
 		$(DATA)/corpora/brown/bc.dev $(DATA)/corpora/brown/bc.test
 
 $(WORK)/labelled-%: $(WORK)/teacher/config.json $(WORK)/queue.tsv

@@ -88,6 +88,8 @@ def _phrases(sentence: Phrase) -> Iterator[tuple[str, str, Phrase]]:
             yield f"real_thing{plural}", phrase[-1].text, phrase
             if "n" in match[0][:-1]:
                 yield f"real_compound{plural}", phrase[-1].text, phrase
+            if match[0] in ("nn", "ns"):
+                yield "real_pair", phrase[0].text, phrase
 
     for match in re.finditer("[Fv]", letters):
         verb, after = sentence[match.start()], match.end()

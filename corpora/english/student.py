@@ -27,18 +27,18 @@ SETTINGS = Settings(
     epochs=12,
     shape=Shape(units=256, reach=2),
     dimensions=64,
-    most_features=165_000,
+    most_features=155_000,
     batch_words=1024,
     rate=0.003,
-    fading=1.5,
+    fading=2.5,
     feature_dropout=0.05,
     rarity=1.0,
     vector_dropout=0.05,
     unit_dropout=0.0,
 )
-GOLD_REPEATS = 3  # in each epoch
-MADE_SHARE = 0.2  # the grammar's words in each epoch, over the teacher's
-MADE_EPOCHS = 4  # so many epochs' worth are made, and each epoch draws from them
+GOLD_REPEATS = 2  # in each epoch
+MADE_SHARE = 0.09  # the grammar's words in each epoch, over the teacher's
+MADE_EPOCHS = 8  # so many epochs' worth are made, and each epoch draws from them
 SURE_SHARE, LONGEST_CUT = 0.6, 35  # of the sentences that the grammar cuts phrases from
 FEWEST_FOR_A_LEMMA = 2
 
