@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 DEEPEST = 60  # a quotation is one level, and a list two
-_FOOTNOTE_MARKS = ("footnote_ref", "footnote_anchor")  # `[1]` would join the word before it
+# A footnote's [1] would join the word before it, and one long address can be cited many times.
+_UNWRITTEN = ("footnote_ref", "footnote_anchor", "link_open", "link_close", "image")
 
 
 def recognise(source: Source) -> Evidence:
@@ -51,7 +52,7 @@ def _parser() -> "MarkdownIt":
     parser = MarkdownIt("commonmark", {"maxNesting": DEEPEST + 1})
     parser.enable(["table", "strikethrough"])
     parser.use(front_matter_plugin).use(footnote_plugin).use(tasklists_plugin)
-    for rule in _FOOTNOTE_MARKS:
+    for rule in _UNWRITTEN:
         parser.add_render_rule(rule, lambda *given: "")
     return parser
 

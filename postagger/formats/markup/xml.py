@@ -39,6 +39,7 @@ _BLANK_LINE = re.compile(r"\n[ \t]*\n")
 _REMEDIES = {
     "UNDECLARED_ENTITY": "No entity is read from outside the file: put its text in its place",
     "INVALID_ENCODING": "Declare the file's encoding, or name it with --encoding",
+    "CDATA_NOT_FINISHED": "End it within 10 MB",
     "RESOURCE_LIMIT": "Break up the text, or write out its entities",
 }
 
