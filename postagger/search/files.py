@@ -180,7 +180,9 @@ class _Results(Writer):
         if faults and len(faults) == len(self._tags):
             raise InputError(faults[0])
         for fault in faults:  # the tag is right for other inputs
-            logging.getLogger("postagger").warning("%s", fault)
+            logging.getLogger("postagger").warning(
+                "%s It matches nothing in files tagged so.", fault
+            )
         if (counts := self._query.counts) is None:
             return
         if counts.by and set(counts.words) == {""}:

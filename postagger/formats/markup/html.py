@@ -4,7 +4,9 @@ import codecs
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
+from typing import Any
 
+from postagger.basics.errors import InputError
 from postagger.formats.format import Evidence, Format, Parse
 from postagger.formats.markup.visible import BLOCK, LINE, SPACE, Element, opening_of
 from postagger.formats.markup.walker import Walker
@@ -52,6 +54,10 @@ class _HtmlWalker(Walker):
         if attributes.get("hidden", "until-found") != "until-found":
             return True
         return "style" in attributes and bool(_NOT_DISPLAYED.search(attributes["style"]))
+
+    def check(self, parser: Any) -> None:
+        for fault in parser.feed_error_log.filter_from_fatals():  # after which it reads no more
+            raise InputError(f"{self.file}:{fault.line}: {fault.message.strip()}. Split the file.")
 
     def lay_out(self, element: Element) -> None:
         name, visible = element.name, self.visible
