@@ -74,7 +74,7 @@ def scores(gold, found, measures, folder):
     return [rows[measure][3].strip() for measure in measures]
 
 
-def raw_rows(names, part, folder):
+def raw_rows(names, peers, part, folder):
     for name in names:
         gold, text = treebank(name, part).read_text("utf-8"), raw_text(name, part)
         (folder / "raw.txt").write_text(text, "utf-8")
@@ -86,30 +86,30 @@ def raw_rows(names, part, folder):
             "postagger",
             *(x if y else "-" for x, y in zip(ours, has, strict=True)),
         )
-        if name in BESIDE_UDPIPE:
-            found = udpipe_peer.Peer(name).from_text(text)
+        if name in peers:
+            found = peers[name].from_text(text)
             yield LANGUAGES[name], "UDPipe 1", *scores(gold, found, MEASURES, folder)
 
 
-def gold_word_rows(names, part, folder):
-    for name in filter(BESIDE_UDPIPE.__contains__, names):
+def gold_word_rows(peers, part, folder):
+    for name in peers:
         gold = treebank(name, part).read_text("utf-8")
         blank = re.sub(r"(?m)^(\d+\t[^\t]*)(?:\t[^\t]*){4}", r"\1\t_\t_\t_\t_", gold)
         (folder / "words.conllu").write_text(blank, "utf-8")
         ours = by_us(trained(name)[0], folder / "words.conllu", columns="upos,lemma,feats")
         answers = {
             "postagger": ours.read_text("utf-8"),
-            "UDPipe 1": udpipe_peer.Peer(name).from_words(blank),
+            "UDPipe 1": peers[name].from_words(blank),
         }
         for tool, found in answers.items():
             yield LANGUAGES[name], tool, *scores(gold, found, MEASURES[3:], folder)
 
 
-def speed_rows(name, folder):
+def speed_rows(name, peer, folder):
     """Each round has a model that has met no word. The text is the whole treebank's."""
     text, source = raw_text(name, "train", "dev", "test"), folder / "raw.txt"
     source.write_text(text, "utf-8")
-    (tagger, training), peer = trained(name), udpipe_peer.Peer(name)
+    tagger, training = trained(name)
     words = tagger.annotate(text).word_count
     fresh = [postagger.Tagger.from_bytes(tagger.to_bytes()) for _ in range(ROUNDS)]
     ours = min(cpu_seconds(lambda model=model: by_us(model, source))[1] for model in fresh)
@@ -133,16 +133,20 @@ def main():
     parser.add_argument("--speed", action="store_true", help="Only the rows of speed.")
     parser.add_argument("--part", choices=["dev", "test"], default="test")
     parser.add_argument("--languages", nargs="+", choices=LANGUAGES, default=list(LANGUAGES))
+    parser.add_argument("--udpipe-epochs", type=int, help="For its tokenizer, in place of 100.")
     options = parser.parse_args()
-    names = options.languages
+    names, epochs = options.languages, options.udpipe_epochs
+    peers = {name: udpipe_peer.Peer(name, epochs) for name in BESIDE_UDPIPE if name in names}
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         load_kernels(folder)
         if not options.speed:
-            print_table(("F1 from raw text", "", *MEASURES), raw_rows(names, options.part, folder))
-            rows = gold_word_rows(names, options.part, folder)
+            print_table(
+                ("F1 from raw text", "", *MEASURES), raw_rows(names, peers, options.part, folder)
+            )
+            rows = gold_word_rows(peers, options.part, folder)
             print_table(("On gold words", "", *MEASURES[3:]), rows)
-        rows = (row for name in BESIDE_UDPIPE if name in names for row in speed_rows(name, folder))
+        rows = (row for name, peer in peers.items() for row in speed_rows(name, peer, folder))
         print_table(("CPU time, one core", "postagger", "UDPipe 1", "Ratio"), rows)
 
 

@@ -9,7 +9,6 @@ from common import ROOT, treebank
 from ufal import udpipe
 
 FOLDER = Path(os.environ.get("POSTAGGER_UDPIPE", ROOT / "build" / "udpipe"))
-PARTS = ("tokenizer", "tagger")
 
 
 def sentences_of(conllu: str) -> udpipe.Sentences:
@@ -20,12 +19,16 @@ def sentences_of(conllu: str) -> udpipe.Sentences:
     return sentences
 
 
-def trained(name: str, part: str) -> tuple[udpipe.Model, float]:
-    """A model with only that part, with default options, and the CPU seconds that it took."""
-    path = FOLDER / f"{name}-{part}.udpipe"
+def trained(name: str, part: str, epochs: int | None) -> tuple[udpipe.Model, float]:
+    """A model with only that part, and the CPU seconds that it took."""
+    path = FOLDER / f"{name}-{part}{epochs or ''}.udpipe"
     record = path.with_suffix(".json")
     if not record.exists():
-        options = {other: "" if other == part else "none" for other in PARTS}
+        options = {
+            "tokenizer": "none",
+            "tagger": "none",
+            part: f"epochs={epochs}" if epochs else "",
+        }
         corpus, error = treebank(name, "train").read_text("utf-8"), udpipe.ProcessingError()
         began = time.process_time()
         model = udpipe.Trainer.train(
@@ -49,8 +52,9 @@ def trained(name: str, part: str) -> tuple[udpipe.Model, float]:
 class Peer:
     """Gives CoNLL-U with tags, lemmas and features."""
 
-    def __init__(self, name: str) -> None:
-        (self._tokenizer, first), (self._tagger, second) = (trained(name, part) for part in PARTS)
+    def __init__(self, name: str, tokenizer_epochs: int | None) -> None:
+        self._tagger, first = trained(name, "tagger", None)
+        self._tokenizer, second = trained(name, "tokenizer", tokenizer_epochs)
         self.training_seconds = first + second
 
     def from_text(self, text: str) -> str:

@@ -280,6 +280,16 @@ def test_tokens_that_part_a_run_of_letters_are_learnt(tmp_path):
     assert rows(tagger, "Seka Lo pami")[0][:3] == ["Se", "ka", "Lo"]
 
 
+def test_unseen_tokens_lose_prefixes_and_change_their_stems(tmp_path):
+    sentences, stems = draw(spaced_sentence, 60, 0), itertools.product(SYLLABLES[:10], SYLLABLES)
+    for sentence, stem in zip(sentences, map("".join, stems), strict=False):
+        sentence.insert(1, [f"wh{stem}", [("w", "CCONJ"), ("h_", "DET"), (stem, "NOUN")], " "])
+        sentence.insert(1, [f"{stem}ándole", [(f"{stem}ando", "VERB"), ("le", "PRON")], " "])
+    tagger = train(write(tmp_path / "a.conllu", sentences))
+    (found,) = rows(tagger, "Whfoso lesiándole wh\u0300fo")
+    assert found == ["W", "h_", "foso", "lesiando", "le", "wh\u0300fo"]
+
+
 def test_a_text_that_misspells_its_words_is_left_out(tmp_path, caplog):
     path = write(tmp_path / "a.conllu", draw(spaced_sentence, 30, 0))
     path.write_text(path.read_text().replace("# text=", "# text=Q", 3))

@@ -1,181 +1,148 @@
-"""What words a token may stand for: those of the corpus, or by the affixes of tokens like it."""
+"""What words a token may stand for: those that it had in the corpus, or by tokens like it."""
 
-from bisect import bisect
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from difflib import SequenceMatcher
-from typing import Any, NamedTuple
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-WORD_BREAK = "\t"
+import numpy as np
+
+from postagger.basics.modelfile import ModelFile
+from postagger.kernels.arrays import Array, Indices
+from postagger.kernels.column import Column
+from postagger.kernels.keys import ABSENT, KeyIndex, numbered
+from postagger.tokenize.learnt.affixes import Affixes, Fits, Letters, Rule
+from postagger.tokenize.learnt.known_words import commonest
+from postagger.tokenize.learnt.labeller import mixed
+
 MOST_OPTIONS = 2  # besides staying whole
-UNKNOWN = -1  # the tag of a word that the corpus lacks
 _LEAST_SHARE = 0.01  # of a known token's sightings, for a reading to count
 _LEAST_CHANCE = 0.03  # for a rule to be worth asking the network about
-_GRADES = (0.06, 0.12, 0.25, 0.4, 0.55, 0.7, 0.85)
-_SHORTEST_STEM, _LONGEST_TOKEN = 2, 64
-_PRIOR_WEIGHT = 2
-
-
-class Rule(NamedTuple):
-    """Put `head` for a token's prefix and `tail` for its suffix. They hold the word breaks."""
-
-    prefix: str
-    suffix: str
-    head: str
-    tail: str
-
-    @classmethod
-    def between(cls, token: str, words: Sequence[str], stem: int) -> "Rule":
-        """The rule that keeps as much as it can of one of the words."""
-        start, kept, size = SequenceMatcher(None, token, words[stem]).find_longest_match()
-        head = WORD_BREAK.join([*words[:stem], words[stem][:kept]])
-        tail = WORD_BREAK.join([words[stem][kept + size :], *words[stem + 1 :]])
-        return cls(token[:start], token[start + size :], head, tail)
-
-    def stem(self, token: str) -> str:
-        return token[len(self.prefix) : len(token) - len(self.suffix)]
-
-    def words(self, token: str) -> list[str]:
-        """In the token's letter case."""
-        words = (self.head + self.stem(token) + self.tail).split(WORD_BREAK)
-        if folded("".join(words)) == folded(token):
-            letters = iter(token)
-            return ["".join([next(letters) for _ in word]) for word in words]
-        if len(token) > 1 and token.isupper():
-            return [word.upper() for word in words]
-        if token[0].isupper():
-            words = [words[0][:1].upper() + words[0][1:], *words[1:]]
-            if not self.prefix and WORD_BREAK in self.head:  # its capital has moved
-                words[1:] = map(str.lower, words[1:])
-        return words
-
-
-class Option(NamedTuple):
-    rule: int
-    chance: float
-    stem_tag: int = UNKNOWN
-
-    @property
-    def grade(self) -> int:
-        return bisect(_GRADES, self.chance)
+_PRIOR_WEIGHT = 2  # of a wider context's estimate, in tokens
+_RARE = 2  # a token seen so seldom shows in training what unseen ones are like
 
 
 class Readings(NamedTuple):
-    """How a token may be split, the likeliest way first."""
+    """How tokens may be split. The last three have a column for each way, the likeliest first."""
 
-    options: Sequence[Option] = ()
-    may_stay_whole: bool = True
-    is_known: bool = False
+    is_known: Array
+    tags: Array  # as a word, or ABSENT
+    rules: Array  # or ABSENT
+    chances: Array
+    stem_tags: Array
 
+    @property
+    def allowed(self) -> Array:
+        """(tokens, choices) The first choice is to stay whole."""
+        may_stay = ~self.is_known | (self.chances.sum(axis=1) <= 1 - _LEAST_SHARE)
+        return np.column_stack([may_stay, self.rules != ABSENT])
 
-WHOLE = Readings(is_known=True)
-
-
-def folded(token: str) -> str:
-    """In lower case, letter for letter."""
-    return token.replace("İ", "i").lower()
+    @property
+    def likeliest(self) -> Array:
+        return (self.chances[:, 0] > 1 - self.chances.sum(axis=1)).astype(np.int64)
 
 
 class Expansions:
-    """All keys are folded."""
+    """It takes tokens folded. Each table has a last row for what is ABSENT."""
 
-    def __init__(self, fields: Mapping[str, Any]) -> None:
-        self.rules = [Rule(*map(str, rule)) for rule in fields["rules"]]
-        self.tags: dict[str, int] = dict(fields["tags"])  # each word's commonest
-        # For each token that was split, (rule, count) pairs, the commonest first.
-        self._split: dict[str, list[tuple[int, int]]] = dict(fields["split"])
-        self._whole: dict[str, int] = dict(fields["whole"])
-        # For each rule and context, the distinct tokens that it fits and those it is right for.
-        self._trials: dict[str, Sequence[int]] = dict(fields["trials"])
-        self._by_affixes: dict[str, dict[str, list[int]]] = {}
-        for number, rule in enumerate(self.rules):
-            self._by_affixes.setdefault(rule.suffix, {}).setdefault(rule.prefix, []).append(number)
-        self._suffix_sizes: dict[str, list[int]] = {}  # by last letter
-        for suffix in sorted(filter(None, self._by_affixes), key=len):
-            sizes = self._suffix_sizes.setdefault(suffix[-1], [0])
-            sizes += [len(suffix)] * (len(suffix) > sizes[-1])
-        self._prefix_sizes = {
-            suffix: sorted(set(map(len, prefixes))) for suffix, prefixes in self._by_affixes.items()
-        }
+    def __init__(self, file: ModelFile) -> None:
+        self.rules = [Rule(*map(str, rule)) for rule in file.fields["rules"]]
+        self._affixes = Affixes(self.rules)
+        words, tokens, contexts = (
+            file.array(name, np.int64, None) for name in ("words", "tokens", "contexts")
+        )
+        self._words, self._tokens, self._contexts = map(KeyIndex, (words, tokens, contexts))
+        self._tags = np.append(file.array("tags", np.int16, len(words)), ABSENT)
+        options = len(tokens) + 1, MOST_OPTIONS
+        self._rules = file.array("rules", np.int32, *options, below=len(self.rules) + 1) - 1
+        self._shares = file.array("shares", np.float32, *options)
+        # How many distinct tokens a rule fits in a context, and for how many it is right.
+        self._trials = file.array("trials", np.int32, len(contexts) + 1, 2, below=1 << 30)
 
-    def readings(self, token: str) -> Readings:
-        whole = self._whole.get(token, 0)
-        if token not in self._split:
-            return WHOLE if whole else self.guess(token)
-        total = whole + sum(count for _, count in self._split[token])
-        options = [Option(rule, count / total) for rule, count in self._split[token]]
-        options = [option for option in options if option.chance >= _LEAST_SHARE]
-        return Readings(options[:MOST_OPTIONS], not options or whole >= _LEAST_SHARE * total, True)
+    def readings(self, letters: Letters) -> Readings:
+        readings = self.looked_up(letters)
+        fits = self._affixes.fitting(letters, np.flatnonzero(~readings.is_known))
+        self.add_guesses(readings, fits, self.tags_of(fits.stem_words), 0)
+        return readings
 
-    def guess(self, token: str, counts: Mapping[str, int] | None = None) -> Readings:
-        """By its affixes. With the corpus's word `counts`, as if the corpus lacked this token."""
-        options = []
-        for rule, stem_tag, contexts, is_right in self.fitting(token, counts):
-            chance, weight = 0.0, 1
-            for context in contexts:
-                fits, right = self._trials.get(context, (0, 0))
-                if counts:
-                    fits, right = fits - 1, right - is_right
-                chance, weight = (right + weight * chance) / (fits + weight), _PRIOR_WEIGHT
-            if chance >= _LEAST_CHANCE:
-                options.append(Option(rule, chance, stem_tag))
-        return Readings(sorted(options, key=lambda option: -option.chance)[:MOST_OPTIONS])
+    def tags_of(self, words: Indices) -> Array:
+        tags: Array = self._tags[self._words.find(words)]
+        return tags
 
-    def fitting(
-        self, token: str, counts: Mapping[str, int] | None
-    ) -> Iterator[tuple[int, int, list[str], bool]]:
-        """Each rule that fits, its stem's tag, its ever narrower contexts, and if it is right."""
-        for number in self._rules_for(token):
-            rule = self.rules[number]
-            stem = rule.stem(token)
-            word = rule.head.rpartition(WORD_BREAK)[2] + stem + rule.tail.partition(WORD_BREAK)[0]
-            tag, is_right = self.tags.get(word, UNKNOWN), False
-            if counts and token in self._split:
-                best, sightings = self._split[token][0]
-                words = self.rules[best].words(token)
-                is_right = words == rule.words(token)
-                if word in words and counts[word] <= sightings:
-                    tag = UNKNOWN
-            edge = stem[:-3:-1] if rule.suffix else stem[:2]
-            tagged = f"{number} {tag}"
-            contexts = [str(number), tagged, f"{tagged} {edge[0]}", f"{tagged} {edge}"]
-            yield number, tag, contexts, is_right
+    def looked_up(self, letters: Letters) -> Readings:
+        found = self._tokens.find(letters.keys)
+        rules, shares, tags = self._rules[found], self._shares[found], self.tags_of(letters.keys)
+        return Readings(found != ABSENT, tags, rules, shares, np.full_like(rules, ABSENT))
 
-    def _rules_for(self, token: str) -> Iterator[int]:
-        room = len(token) - _SHORTEST_STEM if len(token) <= _LONGEST_TOKEN else -1
-        for size in self._suffix_sizes.get(token[-1:], [0]):
-            if size > room:
-                return
-            suffix = token[len(token) - size :]
-            if prefixes := self._by_affixes.get(suffix):
-                for other in self._prefix_sizes[suffix]:
-                    if size + other <= room:
-                        yield from prefixes.get(token[:other], ())
+    def add_guesses(
+        self, readings: Readings, fits: Fits, stem_tags: Array, own: Array | int
+    ) -> None:
+        """Give unknown tokens their likeliest rules. `own` is their own part in the trials."""
+        chances, weight = np.zeros(len(stem_tags)), 1
+        for contexts in _contexts(fits, stem_tags):
+            tried, right = (self._trials[self._contexts.find(contexts)] - own).T
+            chances, weight = (right + weight * chances) / (tried + weight), _PRIOR_WEIGHT
+        rows = np.flatnonzero((chances >= _LEAST_CHANCE) & ~readings.is_known[fits.tokens])
+        rows = rows[np.lexsort((fits.rules[rows], -chances[rows], fits.tokens[rows]))]
+        ranks = np.arange(len(rows)) - fits.tokens[rows].searchsorted(fits.tokens[rows])
+        rows, ranks = rows[ranks < MOST_OPTIONS], ranks[ranks < MOST_OPTIONS]
+        cells = fits.tokens[rows], ranks
+        readings.rules[cells], readings.chances[cells] = fits.rules[rows], chances[rows]
+        readings.stem_tags[cells] = stem_tags[rows]
+
+
+def _contexts(fits: Fits, stem_tags: Array) -> list[Indices]:
+    """Ever narrower: the rule, with its stem's tag, and with the stem's letters beside it."""
+    narrow = (mixed(2 + n, fits.rules, stem_tags, edge) for n, edge in enumerate(fits.edges))
+    return [mixed(0, fits.rules), mixed(1, fits.rules, stem_tags), *narrow]
 
 
 def count_expansions(
-    whole: Mapping[str, int],
-    split: Counter[tuple[str, tuple[str, ...]]],
-    word_counts: Mapping[str, int],
-    tags: Mapping[str, int],
-) -> dict[str, Any]:
-    """The fields of `Expansions`, from how often each token stayed whole or had certain words."""
-    rules: dict[Rule, int] = {}
-    by_token = defaultdict(list)
-    for (token, words), count in split.most_common():
-        rule = Rule.between(token, words, _rarest(words, word_counts))
-        by_token[token].append((rules.setdefault(rule, len(rules)), count))
-    trials: defaultdict[str, list[int]] = defaultdict(lambda: [0, 0])
-    fields = {"rules": list(rules), "tags": tags, "split": by_token, "whole": whole, "trials": {}}
-    expansions = Expansions(fields)
-    for token in {**whole, **by_token}:
-        for *_, contexts, is_right in expansions.fitting(token, word_counts):
-            for context in contexts:
-                trials[context][0] += 1
-                trials[context][1] += is_right
-    return fields | {"split": dict(by_token), "trials": dict(trials)}
+    tokens: Column, words: Column, tags: Array, answers: Mapping[int, tuple[str, ...]]
+) -> tuple[ModelFile, Readings]:
+    """From folded tokens and words, and the words of the tokens that have several.
+
+    Also gives the readings of the distinct tokens; for rare ones, as if the corpus lacked them.
+    """
+    names, letters = tokens.names(), Letters(tokens.names())
+    sightings, vocabulary = np.bincount(tokens.ids), Letters(words.names()).keys
+    word_counts = dict(zip(words.names(), np.bincount(words.ids).tolist(), strict=True))
+    splits = Counter((tokens.ids.item(token), its) for token, its in answers.items()).most_common()
+    rules, shares = (np.zeros((len(names) + 1, MOST_OPTIONS), x) for x in (np.int32, np.float32))
+    numbers: dict[Rule, int] = {}
+    usual: dict[int, tuple[tuple[str, ...], int]] = {}  # a token's commonest words, and how often
+    for (token, its), count in splits:
+        rule = Rule.between(names[token], its, _stem_among(its, word_counts))
+        number, option = numbers.setdefault(rule, len(numbers)), np.count_nonzero(rules[token])
+        if option < MOST_OPTIONS and count >= _LEAST_SHARE * sightings[token]:
+            rules[token, option], shares[token, option] = number + 1, count / sightings[token]
+        usual.setdefault(token, (its, count))
+
+    listed, word_tags = list(numbers), commonest(words.ids, tags, len(vocabulary)).astype(np.int16)
+    fits = Affixes(listed).fitting(letters, np.arange(len(names)))
+    stems = KeyIndex(vocabulary).find(fits.stem_words)
+    stem_tags, is_right = np.append(word_tags, ABSENT)[stems], np.zeros(len(stems), np.int32)
+    spellings = list(word_counts)
+    for row in np.flatnonzero(np.isin(fits.tokens, list(usual))).tolist():
+        (its, count), stem = usual[fits.tokens[row]], spellings[stems[row]]
+        is_right[row] = tuple(listed[fits.rules[row]].words(names[fits.tokens[row]])) == its
+        if stem in its and word_counts[stem] <= count:  # it is known from this token alone
+            stem_tags[row] = ABSENT
+    contexts, ids = numbered(np.stack(_contexts(fits, stem_tags)))
+    own = np.column_stack([np.ones_like(is_right), is_right])
+    trials = np.zeros((len(contexts) + 1, 2), np.int32)
+    np.add.at(trials, ids, own)
+
+    arrays = {"words": vocabulary, "tags": word_tags, "contexts": contexts, "trials": trials}
+    arrays |= {"tokens": letters.keys, "rules": rules, "shares": shares}
+    file = ModelFile("multiwords", {"rules": listed}, arrays)
+    expansions, is_rare = Expansions(file), sightings <= _RARE
+    readings = expansions.looked_up(letters)
+    readings.is_known[is_rare], readings.rules[is_rare], readings.chances[is_rare] = 0, ABSENT, 0
+    readings.tags[[word_counts.get(name, 0) < 2 for name in names]] = ABSENT
+    expansions.add_guesses(readings, fits, stem_tags, own)
+    return file, readings
 
 
-def _rarest(words: Sequence[str], counts: Mapping[str, int]) -> int:
-    """Which word is the stem: the others are clitics, which are common."""
+def _stem_among(words: Sequence[str], counts: Mapping[str, int]) -> int:
+    """The rarest: the others are clitics, which are common."""
     return min((counts[word], -len(word), place) for place, word in enumerate(words))[2]

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -32,9 +33,8 @@ def learn_tokenizer(written: Written, *, quick: bool, seed: int, progress: bool)
     scripts = _unspaced_scripts(written)
     written = _with_whole_runs(written, scripts)
     file = ModelFile("learnt", {}, {})
-    if len(written.tags) > len(written.touching):
-        settings_for = partial(_settings, effort=effort)
-        file = file.with_part("multiwords", learn_multiwords(written, settings_for, seed))
+    if multiwords := learn_multiwords(written, partial(_cautious, effort=effort), seed):
+        file = file.with_part("multiwords", multiwords)
     if len(written.touching) < _FEWEST_TOKENS and not scripts:
         return file
 
@@ -62,6 +62,12 @@ def _settings(items: int, effort: int) -> Settings:
         vector_dropout=0.3,
         unit_dropout=0.15,
     )
+
+
+def _cautious(items: int, effort: int) -> Settings:
+    """For multiword tokens, which are few, and not always split alike."""
+    settings = _settings(items, min(effort, max(8 * items, _LEAST_EFFORT)))
+    return replace(settings, vector_dropout=0.5, unit_dropout=0.3)
 
 
 def _edge_scripts(tokens: Column) -> tuple[Array, Array]:
