@@ -12,7 +12,7 @@ from postagger.patterns.automaton import Flags, Scanner
 from postagger.patterns.conditions import Kinds, Test, tests_in
 from postagger.patterns.syntax import TAG_ATTRIBUTES, fault, nearest, parse
 
-Tags = Mapping[str, Collection[str]]  # for each column of tags, all that it could hold
+Tags = Mapping[str, Collection[str]]  # for each column of tags or features, all that it could hold
 
 
 class Pattern:
@@ -43,9 +43,11 @@ class Pattern:
     def check_tags(self, tags: Tags) -> None:
         """Refuse a tag that no word could have, which would give a zero that means nothing."""
         for test, regex in self._regexes.items():
-            if test.attribute not in (None, *TAG_ATTRIBUTES):
+            if test.attribute in ("word", "lemma") or (
+                test.attribute == "feats" and not test.names
+            ):
                 continue
-            columns = [test.attribute] if test.attribute else list(tags)
+            columns = [test.attribute] if test.attribute else TAG_ATTRIBUTES
             known = sorted(set().union(*(tags.get(name, ()) for name in columns)))
             spelled = str.lower if test.any_case else str
             unknown = [name for name in test.names if spelled(name) not in map(spelled, known)]

@@ -16,7 +16,7 @@ ATTRIBUTES = ("word", "lemma", *TAG_ATTRIBUTES, "feats")
 LONGEST_PATTERN = 20_000  # characters
 MOST_SLOTS = 500  # words, with repeats written out; and as many tests
 _SHOWN = 30  # characters before and after a fault
-_PLAIN_TAG = re.compile(r"[\w$-]+")  # the $ of PRP$ is no anchor
+_PLAIN_TAG = re.compile(r"[\w$=-]+")  # the $ of PRP$ is no anchor
 _GRAMMAR = r"""
 ?choice: run | choice "|" run -> either
 ?run: item | run item -> then
@@ -163,7 +163,7 @@ def _test(attribute: str, value: Token, flag: Token | None) -> Test:
         raise _Fault(flag.start_pos, "the only flag is %c, which ignores letter case.")
     test = Test(attribute, value[1:-1], any_case=flag is not None, place=value.start_pos or 0)
     names = tuple(test.expression.split("|"))
-    if attribute in TAG_ATTRIBUTES and all(map(_PLAIN_TAG.fullmatch, names)):
+    if attribute not in ("word", "lemma") and all(map(_PLAIN_TAG.fullmatch, names)):
         test = test._replace(expression="|".join(map(re.escape, names)), names=names)
     try:
         test.compiled()

@@ -90,9 +90,9 @@ def search_files(
 
     def open_output(first: Input) -> tuple[Pipeline, AbstractContextManager[Writer]]:
         if not first.format.is_corpus:  # the model's tags are known before any file is read
-            blank = pipeline.tagger.annotate([[]], columns=set(columns) - {"lemma", "feats"})
             pipeline.tagger.check_columns(named)
-            compiled.check_tags(possible_tags(listed_tags(blank)))
+            blank = pipeline.tagger.annotate([["a"]], columns=set(columns) - {"lemma"})
+            compiled.check_tags(possible_tags(listed_tags(blank, compiled)))
         return pipeline, _open_results(query, output, format)
 
     stream_files(pipeline, files, output, open_output, jobs, progress=progress)
@@ -158,7 +158,7 @@ class _Results(Writer):
         else:
             colour = self.style.coloured
             result = concordance(matches, file, query.name_width, query.context, colour)
-        return _Found(file, listed_tags(text) if text.word_count else {}, result)
+        return _Found(file, listed_tags(text, query.pattern) if text.word_count else {}, result)
 
     def put(self, rendered: _Found) -> None:
         file, tags, result = rendered

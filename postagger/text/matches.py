@@ -1,7 +1,7 @@
 """What a search found: as tokens, as counts, and as a table with the words around each match."""
 
 from collections import ChainMap, Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import repeat
 from typing import TYPE_CHECKING, Any, Protocol
@@ -13,7 +13,7 @@ from postagger.basics.errors import InputError
 from postagger.kernels.arrays import Array, Indices, split_rows, starts_of
 from postagger.kernels.column import Column
 from postagger.kernels.spans import SEPARATOR, Spans, to_utf8
-from postagger.text import tagsets
+from postagger.text import glossary, tagsets
 from postagger.text.frames import NamedColumns, as_frame
 from postagger.text.tokens import ANALYSES, Token, as_tokens
 from postagger.text.widths import widths_before
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 
 CONTEXT = 40  # characters on each side
 _OF_ONE_WORD = {"word", "tag", "confidence", *ANALYSES}
-_STANDARD_TAGS = (tagsets.UPOS, tagsets.UNIVERSAL, tagsets.PENN)
 
 
 class Searchable(Protocol):
@@ -177,24 +176,32 @@ def search(text: Searchable, source: str) -> Matches:
 
     pattern = Pattern(source)
     matches = Matches(text, pattern)
-    pattern.check_tags(possible_tags(listed_tags(text)))
+    pattern.check_tags(possible_tags(listed_tags(text, pattern)))
     return matches
 
 
-def listed_tags(text: Searchable) -> dict[str, set[str]]:
+def listed_tags(text: Searchable, pattern: "Pattern") -> dict[str, set[str]]:
     """A model's columns list every tag that it has; a corpus's, those in this part of it."""
     names = (name for name in ("upos", "xpos", "tag") if name in text.columns)
-    return {name: set(text.columns[name].names()) for name in names}
+    listed = {name: set(text.columns[name].names()) for name in names}
+    if "feats" in pattern.attributes and "feats" in text.columns:
+        listed["feats"] = set("|".join(text.columns["feats"].names()).split("|"))
+    return listed
 
 
 def possible_tags(listed: Mapping[str, set[str]]) -> dict[str, set[str]]:
     """The listed tags, and the others of any standard tagset that they are from."""
-    possible = {}
-    for name, tags in listed.items():
-        standards = _STANDARD_TAGS[name == "xpos" :]
-        fitting = (tagset for tagset in standards if tags - {tagsets.UNTAGGED} <= tagset)
-        possible[name] = tags.union(tagsets.UPOS if name == "upos" else next(fitting, ()))
-    return possible
+    return {name: tags.union(_standard(name, tags)) for name, tags in listed.items()}
+
+
+def _standard(column: str, tags: set[str]) -> Iterable[str]:
+    if column == "feats":
+        return (tagsets.UNTAGGED, *(name for name in glossary.names()["features"] if "=" in name))
+    if column == "upos":
+        return tagsets.UPOS
+    others = (tagsets.UNIVERSAL, tagsets.PENN)
+    standards = others if column == "xpos" else (tagsets.UPOS, *others)
+    return next((tagset for tagset in standards if tags - {tagsets.UNTAGGED} <= tagset), ())
 
 
 def _spaced(strings: Spans) -> Spans:

@@ -121,6 +121,7 @@ def test_patterns_that_defeat_restarts_automata_and_backtracking():
         ("VBN | INTJ", []),  # real tags that no word here has
         ('[feats="Number=Sing"]', ["Her", "café"]),
         ('[feats="Number=Sing" & feats!="Poss=.*"]', ["café"]),
+        ('[feats="Tense=Fut"]', []),
         ('[feats=".*Sing.Poss.*"]', ["Her"]),
     ],
 )
@@ -145,6 +146,7 @@ def test_conditions(pattern, expected):
         ('[xpos="VX.+"]', "no xpos"),
         ('[lema="be"]', "Character 2 .*Did you mean lemma"),
         ('[lemma="be"]', "no lemma"),
+        ('[feats="Tense=Pst"]', "Did you mean Tense=Past"),
         ('[word="be"', "Character 11 .* expected &, . or ]"),
         ("[word=be]", "Character 7 .* quotes"),
         ('"be', "never closed"),
@@ -164,7 +166,7 @@ def test_conditions(pattern, expected):
 )
 def test_a_bad_pattern_gets_its_place_and_cause(pattern, message):
     with pytest.raises(InputError, match=message):
-        tagged([["dog"]], upos="NOUN", xpos="NN").search(pattern)
+        tagged([["dog"]], upos="NOUN", xpos="NN", feats="_").search(pattern)
 
 
 def test_any_string_is_a_pattern_or_is_refused():

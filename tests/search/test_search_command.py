@@ -111,6 +111,7 @@ def test_standard_input_and_no_matches():
     ("arguments", "message"),
     [
         (["NUON", "mixed", "-o", "out.csv"], "Did you mean NOUN"),
+        (['[feats="Number=Plural"]', "mixed"], "Did you mean Number=Plur"),
         (["[", "mixed"], "Character 2"),
         (["NOUN", "reviews.csv", "--text", "review", "--by", "ratings"], "Did you mean 'rating'"),
         (["NOUN", "mixed", "--by", "author"], "author"),
