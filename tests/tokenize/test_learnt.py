@@ -7,6 +7,7 @@ import re
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -295,6 +296,12 @@ def test_a_text_that_misspells_its_words_is_left_out(tmp_path, caplog):
     path.write_text(path.read_text().replace("# text=", "# text=Q", 3))
     assert train(path).file.fields["sentences"] == 30
     assert "The tokenizer left out 3 sentences" in caplog.text
+
+
+def test_a_saved_tokenizer_still_splits_as_it_did():
+    tagger = postagger.load(Path(__file__).with_name("learnt-format-2.model"))
+    sentences = draw(spaced_sentence, 20, 1)
+    assert rows(tagger, "".join(map(text_of, sentences))) == list(map(words_of, sentences))
 
 
 def test_a_damaged_tokenizer_is_refused(taggers):
