@@ -191,6 +191,10 @@ def given_analyses(text: Text) -> dict[str, Column]:
         return {}
     sentences = rows_of(text.sentence_starts)
     is_analysed = np.bincount(sentences, sum(filled.values()))[sentences] > 0
+    if len(filled) == 2:  # UD gives the first piece of a wrongly split word the lemma of the whole
+        feats = columns["feats"]
+        is_typo = np.array(["Typo=Yes" in x for x in feats.names()], np.bool_)[feats.ids]
+        filled["lemma"][:-1] &= ~is_typo[:-1] | filled["lemma"][1:] | (np.diff(sentences) > 0)
     for name, (values, ids) in columns.items():
         kept = filled[name] if name == "lemma" else is_analysed
         values = Spans.concatenate([Spans.of([NOT_GIVEN]), values])

@@ -17,10 +17,11 @@ from postagger.taggers.morphology.forms import Letters, combined
 from postagger.taggers.morphology.questions import LabelledWords
 
 _LONGEST_TO_LEARN_FROM = 64  # finding a stem takes quadratic time
-# Chosen on the dev files of English, French and Turkish.
-_DOUBT, _ODDS, _BLIND_SHARE, _LONGEST_LONE_ADDITION = 8.0, 1000.0, 0.1, 2
+_NEVER_FITS = 1 << 40  # letters to cut
+# Chosen on the dev files of five languages.
+_DOUBT, _ODDS, _LONGEST_LONE_ADDITION, _TELLING_LENGTH = 8.0, 1000.0, 2, 4
 # How much likelier a result is if it is a known lemma of its class, any known lemma, a known word.
-_LOG_BOOSTS = np.log([30.0, 12.0, 2.0])
+_LOG_BOOSTS = np.log([60.0, 4.0, 1.5])
 _WEIGHT_OF_FORMS = 0.7  # a lemma that has had many forms is likelier to have another
 
 
@@ -29,7 +30,6 @@ class _Edits(NamedTuple):
 
     cuts: Indices  # (edits,) how many letters go
     additions: Letters  # what comes in their place
-    is_blind: Array  # (edits,) bool: it cuts letters that it was never seen to cut
 
 
 class Guesser:
@@ -67,45 +67,47 @@ class Guesser:
     def guess(self, words: LabelledWords, feats_keys: Indices) -> Letters:
         """Each word's likeliest lemma, folded. It is the word itself if no edit fits."""
         front, back = _contexts(words, feats_keys)
-        fronts, backs = (
-            self._fronts.likeliest(front, _ODDS),
-            self._backs.likeliest(back, _ODDS),
-        )
+        fronts, backs = self._fronts.likeliest(front, _ODDS), self._backs.likeliest(back, _ODDS)
         edits = self._front_edits, self._back_edits
-        fronts.shares[self._front_edits.is_blind[fronts.ids]] *= _BLIND_SHARE
-        backs.shares[self._back_edits.is_blind[backs.ids]] *= _BLIND_SHARE
         starts, shares, lemmas = _edited(words.forms.folded, words.words, fronts, backs, edits)
         keys, classes = lemmas.keys(), self._classes[words.labels].repeat(np.diff(starts))
         sought = np.column_stack([combined(keys, classes), keys, combined(keys, -1)])
         found = self._known.find(sought)
-        scores = (
-            np.log(shares)
-            + (found != ABSENT) @ _LOG_BOOSTS
-            + _WEIGHT_OF_FORMS * self._log_forms[found[:, 0]]
-        )
+        boosts = (found != ABSENT) @ _LOG_BOOSTS + _WEIGHT_OF_FORMS * self._log_forms[found[:, 0]]
+        lengths = np.diff(lemmas.starts) - 1  # a very short string is some word by chance
+        scores = np.log(shares) + boosts * np.minimum(lengths / _TELLING_LENGTH, 1)
         return lemmas.take(Outcomes(starts, found[:, 0], scores).best_places())
 
 
 def _learn(contexts: Indices, cuts: Indices, added: Letters) -> tuple[_Edits, Backoff]:
     """The edits of one end of these words, and their counts in the words' contexts.
 
-    In a context that is too short to show all that an edit cuts, it counts as a blind cut. So
-    the others fit wherever they are found.
+    An edit counts only in contexts that show all that it cuts, so it fits wherever it is found.
+    In shorter ones, those that were seen once stand for the edits that are yet to be seen, as
+    blind cuts of as many letters. Turkish has many of those, and English next to none.
     """
     _, edits = numbered(combined(added.keys(), cuts))
-    examples = np.unique(edits, return_index=True)[1]
+    examples, blind_cuts = (
+        np.unique(edits, return_index=True)[1],
+        np.arange(cuts.max(initial=0) + 1),
+    )
+    sizes = np.arange(contexts.shape[1]) // 2
+    cut_letters = contexts[np.arange(len(cuts)), 2 * np.minimum(cuts, sizes[-1])]
+    _, exact = numbered(combined(cut_letters, edits))
+    is_lone = np.bincount(exact)[exact] == 1
+    unfitting = len(examples) + np.where(is_lone, cuts, len(blind_cuts))
+    outcomes = np.where(sizes >= cuts[:, None], edits[:, None], unfitting[:, None]).astype(np.int32)
     # A long addition that was seen once completes an abbreviation, and is no rule.
     is_rule = (np.bincount(edits)[edits] > 1) | (
-        np.diff(added.starts) - 1 <= _LONGEST_LONE_ADDITION
+        np.diff(added.starts) <= _LONGEST_LONE_ADDITION + 1
     )
-    fits = np.arange(contexts.shape[1]) // 2 >= cuts[:, None]
-    outcomes = np.where(fits, edits[:, None], len(examples) + cuts[:, None]).astype(np.int32)
     backoff = Backoff(contexts[is_rule], outcomes[is_rule], np.ones(1), _DOUBT)
-    blind_cuts = np.arange(cuts.max(initial=0) + 1)
-    firsts = np.append(added.starts[examples], 0 * blind_cuts)
-    additions = added.pieces(firsts, np.append(added.starts[examples + 1] - 1, 0 * blind_cuts))
-    is_blind = np.arange(len(firsts)) >= len(examples)
-    return _Edits(np.append(cuts[examples], blind_cuts), additions, is_blind), backoff
+    nothing = np.zeros(len(blind_cuts) + 1, np.int64)
+    additions = added.pieces(
+        np.append(added.starts[examples], nothing),
+        np.append(added.starts[examples + 1] - 1, nothing),
+    )
+    return _Edits(np.r_[cuts[examples], blind_cuts, _NEVER_FITS], additions), backoff
 
 
 def _contexts(words: LabelledWords, feats_keys: Indices) -> tuple[Indices, Indices]:
@@ -176,7 +178,7 @@ def _apply(
     shares: Array,
     lemmas: Letters,
 ) -> None:
-    (front_cuts, befores, _), (back_cuts, afters, _) = edits
+    (front_cuts, befores), (back_cuts, afters) = edits
     lemma = size = 0
     for row in range(len(words)):
         start, end = letters.starts[words[row]], letters.starts[words[row] + 1] - 1

@@ -1,17 +1,19 @@
 """A word's lemma, once its label, its features and its lemma's casing are decided."""
 
 from functools import cached_property
+from os.path import commonprefix
 
 import numpy as np
 
 from postagger.kernels.arrays import Ids, Indices
 from postagger.kernels.column import Column
 from postagger.kernels.keys import ABSENT
+from postagger.kernels.numbering import Numbering
 from postagger.kernels.spans import Spans
 from postagger.taggers.morphology.backoff import Commonest
 from postagger.taggers.morphology.dictionary import NO_FEATURES, Entries, keys_of
 from postagger.taggers.morphology.edits import Guesser
-from postagger.taggers.morphology.forms import LOWER, TITLE, UPPER, combined
+from postagger.taggers.morphology.forms import LOWER, combined
 from postagger.taggers.morphology.questions import LabelledWords
 from postagger.text.tagsets import UNTAGGED
 
@@ -27,6 +29,8 @@ class Lemmatiser:
         keys, counts = entries.lemma_keys[rows], entries.counts[rows]
         contexts = self._contexts(seen, entries.feats_keys[rows])
         self._lookups = [Commonest(context, keys, counts) for context in contexts]
+        self._as_written = Numbering()
+        self._as_written.add(entries.dictionary.lemmas.values)
         cased = combined(keys, entries.lemma_casings[rows])
         self._spellings = Commonest(cased, entries.lemmas[rows].astype(np.int64), counts)
 
@@ -49,20 +53,23 @@ class Lemmatiser:
             keys[unknown], strings[unknown] = guessed.keys(), guessed.strings()
 
         # A lemma is spelt as the word is, or else as in the corpus, or else by its casing.
-        is_ascii = (raw.ends - raw.starts == np.diff(forms.written.starts) - 1)[words.words]
+        lengths = (np.diff(forms.written.starts) - 1)[words.words]
+        raw = raw.take(words.words)
+        # Only a word in other typography may be spelt otherwise; a dash is not made two hyphens.
+        is_plain = np.where(has_letters, raw.ends - raw.starts == lengths, lengths > 1)
         is_same = (keys == forms.keys[words.words]) & (casings == forms.casings[words.words])
-        is_whole |= is_same & is_ascii & has_letters
+        is_whole |= is_same & (is_plain | (self._as_written.find(raw) != ABSENT))
         spellings = self._spellings.find(combined(keys, casings))
         unspelt = np.flatnonzero((spellings == ABSENT) & ~is_whole)
         recased = unspelt[is_known[unspelt]]
         strings[recased] = entries.lemma_forms.folded.take(entries.lemmas[found[recased]]).strings()
         capital = unspelt[casings[unspelt] != LOWER]
         letters = (x.take(words.words[capital]).strings() for x in (forms.written, forms.folded))
-        strings[capital] = list(map(_cased, strings[capital], casings[capital].tolist(), *letters))
+        strings[capital] = list(map(_with_capitals, strings[capital], *letters))
 
         # Column.of copies the strings out of their buffers, which may be large.
         spelt = entries.dictionary.lemmas.take(self._rows[spellings]).spans()
-        parts = [Column.of(x).spans() for x in (raw.take(words.words), spelt)]
+        parts = [Column.of(x).spans() for x in (raw, spelt)]
         parts.append(Spans.of([*strings[unspelt].tolist(), UNTAGGED]))
         places = np.arange(len(found)) + len(found) * ~is_whole
         places[unspelt] = 2 * len(found) + np.arange(len(unspelt))
@@ -91,9 +98,10 @@ class Lemmatiser:
         ]
 
 
-def _cased(lemma: str, casing: int, word: str, folded_word: str) -> str:
-    """A folded lemma in another casing. The word knows best what a letter's capital is."""
-    kept = word[: len(lemma)] if folded_word.startswith(lemma) else lemma
-    if casing == TITLE:
-        return (word if folded_word[:1] == lemma[:1] else lemma)[:1].upper() + lemma[1:]
-    return kept.upper() if casing == UPPER else kept
+def _with_capitals(lemma: str, word: str, folded_word: str) -> str:
+    """A folded lemma with the capitals that the word has in the same letters, or else its first."""
+    shared = (
+        len(lemma) if folded_word.startswith(lemma) else len(commonprefix([lemma, folded_word]))
+    )
+    cased = word[:shared] + (lemma[shared:].upper() if word.isupper() else lemma[shared:])
+    return cased[:1].upper() + cased[1:] if cased == lemma else cased

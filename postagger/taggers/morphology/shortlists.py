@@ -17,7 +17,7 @@ from postagger.taggers.morphology.questions import (
 
 # Chosen on the dev files of English, French and Turkish.
 _DOUBT_OF_FEATURES, _ODDS = 4.0, 1000.0
-_TRUST_BESIDE_A_NETWORK = 0.4  # it sees the word too, and that must not count twice
+_TRUST_BESIDE_A_NETWORK = 0.45  # it sees the word too, and that must not count twice
 
 
 class Shortlister:
