@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from common import print_table, seconds, unrepeated_text
@@ -40,7 +41,7 @@ def as_docs(text):
     values, bounds = np.column_stack(hashes), text.sentence_starts.tolist()
     return vocab, [
         Doc(vocab, words[start:end]).from_array(["POS", "TAG", "LEMMA"], values[start:end])
-        for start, end in zip(bounds, bounds[1:], strict=False)  # noqa: RUF007
+        for start, end in pairwise(bounds)
     ]
 
 
@@ -67,10 +68,12 @@ def beside_tag(path, model):
         command = [sys.executable, "-m", "postagger", *arguments, path, "-m", model, "-j", "1"]
         return seconds(partial(subprocess.run, command, stdout=subprocess.DEVNULL, check=True), 3)
 
-    tag = run("tag")
+    plain, with_lemmas = run("tag"), run("tag", "--columns", "upos,lemma")
     for arguments in COMMANDS:
         search = run("search", *arguments)
-        yield f"`{' '.join(arguments)}`", f"{search:.2f} s", f"{tag:.2f} s", f"{tag / search:.2f}x"
+        alike = with_lemmas if "lemma" in arguments[0] else plain
+        ratios = (f"{tag / search:.2f}x" for tag in (plain, alike))
+        yield f"`{' '.join(arguments)}`", f"{search:.2f} s", f"{plain:.2f} s", *ratios
 
 
 def main(model="english"):
@@ -80,7 +83,14 @@ def main(model="english"):
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder) / "prose.txt").write_text(prose, "utf-8")
         print_table(
-            ["`postagger search`", "Time", "`postagger tag`", "Ratio"], beside_tag(path, model)
+            [
+                "`postagger search`",
+                "Time",
+                "`postagger tag`",
+                "Ratio",
+                "To `tag` of the same columns",
+            ],
+            beside_tag(path, model),
         )
 
 

@@ -147,3 +147,11 @@ def test_a_line_with_no_tag_is_refused(tmp_path):
     (path := tmp_path / "a.vrt").write_text(vertical("<s> The|DT|the <broken dog|NN|dog </s>"))
     with pytest.raises(InputError, match=r"a.vrt:3: '<broken' has no tag"):
         list(read_corpus(path))
+
+
+def test_short_files_that_are_tagged_together_keep_their_own_elements(tmp_path, tagged):
+    (tmp_path / "in").mkdir()
+    names = {"in/a.xml": "<p>It <hi>is</hi>.</p>", "in/b.xml": '<q n="2">Go <x>on</x></q>'}
+    alone = [tagged(name, content, "english-simple") for name, content in names.items()]
+    tag_files("in", "out/", "english-simple", target_format="vertical")
+    assert [path.read_text() for path in sorted(tmp_path.glob("out/*"))] == alone

@@ -91,6 +91,7 @@ class VerticalWriter(Writer):
             check_writable(text.words, "word", "vertical")
             kept["word"] = escaped(text.words, _ESCAPES)
         elif self.style.retagged:
+            kept.pop("confidence", None)  # it was that of the old tags
             wanted = (*kept, *wanted)
         else:
             wanted = tuple(name for name in wanted if name not in kept or name == "tag")
