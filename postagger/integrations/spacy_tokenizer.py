@@ -1,6 +1,6 @@
 """Our tokenizer in spaCy's place, and an `nlp.pipe` that splits many texts at once."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 from itertools import groupby, pairwise, tee
 from typing import Any
 
@@ -16,7 +16,7 @@ from postagger.integrations.spacy_docs import doc_tokens
 from postagger.integrations.spacy_saving import SavedTagger
 from postagger.text.text import Text
 
-_CHARACTERS_AT_ONCE = 1 << 20
+_TEXTS_AT_ONCE, _CHARACTERS_AT_ONCE = 1 << 14, 1 << 20
 
 
 class DocTokenizer(SavedTagger):
@@ -73,6 +73,8 @@ def batched_pipe(
     component = first if isinstance(first, TaggerComponent) else None
     done = [other for other in nlp.pipe_names if other in disabled or (component and other == name)]
     batch_size = options.get("batch_size") or nlp.batch_size
+    if isinstance(texts, Sized):  # not a stream, so nobody waits while we read further ahead
+        batch_size = max(batch_size, _TEXTS_AT_ONCE)
 
     def is_plain(item: Any) -> bool:
         """Docs need no tokenizer, and spaCy has its own errors for the rest."""
