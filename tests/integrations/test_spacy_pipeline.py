@@ -34,7 +34,9 @@ def texts():
 
 def test_docs_have_our_words_sentences_and_tags(nlp, texts):
     expected = postagger.load("english-hmm").annotate(texts).by_document()
-    for text, doc, sentences in zip(texts, nlp.pipe(iter(texts), batch_size=64), expected, strict=True):
+    for text, doc, sentences in zip(
+        texts, nlp.pipe(iter(texts), batch_size=64), expected, strict=True
+    ):
         assert doc.text == text
         found = [
             [
