@@ -5,10 +5,10 @@ import difflib
 import io
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from postagger.basics.errors import InputError
 from postagger.formats.pieces import LONGEST_PIECE, after_last_line
@@ -16,9 +16,13 @@ from postagger.formats.source import Source
 from postagger.kernels.spans import from_utf8
 from postagger.text.typography import normalise
 
+if TYPE_CHECKING:
+    from _csv import Reader
+
 MOST_COLUMNS = 10_000
 ROWS_SEARCHED = 60  # for the header
 SEPARATORS = ",;\t|"
+_FIGURE = re.compile(r"\s*\d")
 _QUOTED = re.compile(r'"((?:[^"]|"")++)"')
 
 Row = list[str]
@@ -40,16 +44,31 @@ class Sheet(NamedTuple):
     rows: Iterator[NumberedRow]
 
     @classmethod
-    def of(cls, source: Source, wanted: Sequence[str], separators: str = SEPARATORS) -> "Sheet":
-        """`wanted` names columns, which helps to tell the header from a title above it."""
+    def of(
+        cls,
+        source: Source,
+        wanted: Sequence[str],
+        separators: str = SEPARATORS,
+        has_no_header: Callable[[Row], bool] = lambda header: False,
+    ) -> "Sheet":
+        """`wanted` names columns, which helps to tell the header from a title above it.
+
+        If the likeliest header is none, the columns are named by their numbers, from 1.
+        """
         lines = read_lines(source)
         top = list(islice(lines, 10 * ROWS_SEARCHED))
         dialect, place, header = find_header(top, wanted, separators)
         if len(header) > MOST_COLUMNS:
             raise InputError(f"{source.name}: over {MOST_COLUMNS:,} columns, which is the limit.")
+        if has_no_header(header):
+            place, header = -1, numbered_names(len(header))
         rows = read_rows(chain(top, lines), dialect, source.name, len(header))
         data = _data_rows(islice(rows, place + 1, None), header, dialect.separator, source.name)
         return cls([name.strip() for name in header], dialect.separator, data)
+
+
+def numbered_names(count: int) -> Row:
+    return [str(number) for number in range(1, count + 1)]
 
 
 def read_lines(source: Source) -> Iterator[str]:
@@ -66,23 +85,39 @@ def read_rows(
     """Every row. `width` tells a quoted cell from a tab-separated one that starts with a quote."""
     if csv.field_size_limit() < LONGEST_PIECE:  # it is the whole process's, so never lower it
         csv.field_size_limit(LONGEST_PIECE)
-    rest, again, taken, number = iter(lines), deque[str](), list[str](), 1
+    if dialect.separator == "\t":
+        yield from _tabbed_rows(iter(lines), dialect, file, width)
+        return
+    reader, number = _reader(lines, dialect, strict=True), 1
+    try:
+        for row in reader:
+            yield number, row
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise _broken(error, file, number) from None
+
+
+def _tabbed_rows(
+    lines: Iterator[str], dialect: Dialect, file: str, width: int
+) -> Iterator[NumberedRow]:
+    """Much tab-separated text has no quoting, so a line that is a whole row as it stands is one."""
+    again, taken, number = deque[str](), list[str](), 1
 
     def feed() -> Iterator[str]:
-        while line := again.popleft() if again else next(rest, ""):
+        while line := again.popleft() if again else next(lines, ""):
             taken.append(line)
             yield line
 
-    def is_plain(line: str) -> bool:
-        return dialect.separator == "\t" and line.count("\t") + 1 == width
+    def is_whole(line: str) -> bool:
+        return line.count("\t") + 1 == width
 
     while True:
         try:
             for row in _reader(feed(), dialect, strict=True):
                 if len(taken) > 1:
-                    if width > 1 and all(map(is_plain, taken)):
+                    if width > 1 and all(map(is_whole, taken)):
                         break
-                elif len(row) < width and is_plain(taken[0]):
+                elif len(row) < width and is_whole(taken[0]):
                     break
                 yield number, row
                 number += len(taken)
@@ -90,30 +125,30 @@ def read_rows(
             else:
                 return
         except csv.Error as error:
-            if not is_plain(taken[0]):
-                raise InputError(f"{file}:{number}: {_cause(error)}") from None
-        # Much tab-separated text has no quoting at all.
+            if not is_whole(taken[0]):
+                raise _broken(error, file, number) from None
         yield number, list(map(unquoted, taken[0].rstrip("\r\n").split("\t")))
         again.extendleft(reversed(taken[1:]))
         number += 1
         taken.clear()
 
 
-def _reader(lines: Iterable[str], dialect: Dialect, *, strict: bool) -> Iterator[Row]:
+def _reader(lines: Iterable[str], dialect: Dialect, *, strict: bool) -> "Reader":
     spaced = dialect.is_spaced
     return csv.reader(lines, delimiter=dialect.separator, skipinitialspace=spaced, strict=strict)
 
 
-def _cause(error: csv.Error) -> str:
+def _broken(error: csv.Error, file: str, line: int) -> InputError:
+    cause = 'a quote in this row is never closed. Close it, and write "" for one inside a cell.'
     if "field limit" in str(error):
-        return f"a cell runs on for over {LONGEST_PIECE:,} characters. Is a quote left open?"
-    return 'a quote in this row is never closed. Close it, and write "" for one inside a cell.'
+        cause = f"a cell runs on for over {LONGEST_PIECE:,} characters. Is a quote left open?"
+    return InputError(f"{file}:{line}: {cause}")
 
 
 def _data_rows(
     rows: Iterable[NumberedRow], header: Row, separator: str, file: str
 ) -> Iterator[NumberedRow]:
-    width = len(header)
+    width, last_name = len(header), header[-1] if len(header) > 1 else None
     for line, row in rows:
         if len(row) != width:
             if len(row) < 2 and not "".join(row).strip():
@@ -124,8 +159,9 @@ def _data_rows(
                     f"quotes around a cell that holds {separator!r}."
                 )
             row = row[:width] + [""] * (width - len(row))
-        is_header = width > 1 and row[-1] == header[-1] and row[1:] == header[1:]
-        yield line, [""] * width if is_header and row[0].lstrip("\ufeff") == header[0] else row
+        if row[-1] == last_name and [row[0].lstrip("\ufeff"), *row[1:]] == header:
+            row = [""] * width
+        yield line, row
 
 
 def find_header(
@@ -165,7 +201,12 @@ def header_place(rows: Sequence[Row], wanted: Sequence[str]) -> int:
         has_letters = any(map(str.isalpha, "".join(rows[place])))
         return _matches(rows[place], names), is_full and has_letters, filled[place] > 0
 
-    return max(range(len(rows)), key=merit)
+    best = max(range(len(rows)), key=merit)
+    if merit(best)[0] == 1:  # one cell of the data may be `text` by chance
+        for place in range(best):
+            if filled[place] >= max(filled[best], 2) and not any(map(_FIGURE.match, rows[place])):
+                return place
+    return best
 
 
 def _filled(row: Row) -> int:

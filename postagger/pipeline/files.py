@@ -1,10 +1,11 @@
 """Tagging files and folders."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 from postagger.basics.errors import InputError
 from postagger.basics.files import STANDARD_STREAM, PathLike
@@ -15,7 +16,8 @@ from postagger.formats.paths import Paths, path_list
 from postagger.formats.source import Advance
 from postagger.pipeline.folders import tag_to_folder
 from postagger.pipeline.jobs import Stream, job_count
-from postagger.pipeline.plan import Plan, plan, size_of, text_size
+from postagger.pipeline.plan import Plan, plan, size_of
+from postagger.pipeline.short_files import groups, read_now, tag_together
 from postagger.pipeline.steps import Input, Names, Pipeline
 from postagger.taggers import Tagger, as_tagger, model_path
 
@@ -97,22 +99,36 @@ def stream_files(
     on_fault = (lambda error: failures.append(str(error))) if target == STANDARD_STREAM else None
     stream = None
     with _progress(sources, progress and not is_terminal(target)) as advance, ExitStack() as stack:
-        for source in sources:
-            try:
-                opened = pipeline.open(source, advance)
-            except InputError as error:
-                if on_fault is None:
-                    raise
-                on_fault(error)
+        for run, is_short in groups(sources, _SHORT_FILE):
+            inputs = _opened(pipeline, sources[run], advance, on_fault)
+            if (first := next(inputs, None)) is None:
                 continue
             if stream is None:
-                fitted, output = open_output(opened)
+                fitted, output = open_output(first)
                 fitted = replace(fitted, has_one_input=len(sources) == 1)
-                stream = stack.enter_context(
-                    Stream(fitted, stack.enter_context(output), jobs, on_fault)
-                )
-            stream.add(opened, is_short=text_size(source) < _SHORT_FILE)
+                writer = stack.enter_context(output)
+                stream = stack.enter_context(Stream(fitted, writer, jobs, on_fault))
+            ready = [first]
+            if run.stop - run.start > 1:
+                ready = tag_together(fitted, list(map(read_now, chain(ready, inputs))))
+            for opened in ready:
+                stream.add(opened, is_short=is_short)
     report(failures)
+
+
+def _opened(
+    pipeline: Pipeline,
+    sources: Sequence[str],
+    advance: Advance,
+    on_fault: Callable[[InputError], object] | None,
+) -> Iterator[Input]:
+    for source in sources:
+        try:
+            yield pipeline.open(source, advance)
+        except InputError as error:
+            if on_fault is None:
+                raise
+            on_fault(error)
 
 
 def report(failures: Iterable[str]) -> None:

@@ -26,6 +26,7 @@ class Input(NamedTuple):
     source: Source
     format: Format
     pieces: Iterator[Parse]
+    is_tagged: bool = False  # already, along with other short files
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,9 @@ class Pipeline:
 
     def tag(self, opened: Input, parse: Parse, splitting: AbstractContextManager[object]) -> Text:
         """The work that needs nothing from other pieces. `splitting` is held with a tokenizer."""
-        text = self.with_fields(parse(), opened)
+        text = self._with_fields(parse(), opened)
+        if opened.is_tagged:
+            return text
         if not text.is_split:
             with splitting:
                 try:
@@ -144,7 +147,7 @@ class Pipeline:
             tagged = tagged.with_columns(**{name: both.take(rows)})
         return tagged
 
-    def with_fields(self, text: Text, opened: Input) -> Text:
+    def _with_fields(self, text: Text, opened: Input) -> Text:
         """Among tables, a file that is none gets empty cells."""
         documents = text.documents
         lacks_fields = bool(self.keep) and not documents.fields

@@ -165,16 +165,20 @@ def test_tab_separated_text_needs_no_quoting(saved, tagged):
     assert found == ['"Great"phone', '"Neverclosed', "plain", 'endsso"', 'quoted,"twice"']
 
 
-def test_a_table_with_no_header(saved, tagged):
-    path = saved("a.tsv", "1\tIt works\n2\tIt broke\n")
+@pytest.mark.parametrize("name", ["a.tsv", "a.csv", "a.xlsx"])
+def test_a_table_with_no_header(saved, tagged, name):
+    rows = [["", "Yes"], ["2", "No"], ["3", "Maybe"]]
+    lines = "".join(("," if "csv" in name else "\t").join(row) + "\n" for row in rows)
+    path = saved(name, workbook(rows) if "xlsx" in name else lines)
     frame = pd.read_parquet(tagged(path, "b.parquet", text="2", keep="1"))
-    assert frame[["word", "1"]].to_numpy().tolist()[1:3] == [["works", "1"], ["It", "2"]]
+    assert frame[["1", "word"]].fillna("").to_numpy().tolist() == rows
 
 
 @pytest.mark.parametrize(
     ("name", "content", "options", "message"),
     [
         ("a.csv", "id,review\n1,Hi\n", {}, "--text; it has 'id', 'review'"),
+        ("a.csv", "kind,body\nimage,Hi\ntext,Bye\ntext,So\n", {}, "it has 'kind', 'body'"),
         ("a.csv", "id,review\n1,Hi\n", {"text": "reveiw"}, "Did you mean 'review'"),
         ("a.csv", "id,text\n1,Hi\n", {"keep": "idd"}, "Did you mean 'id'"),
         ("a.csv", "text,Text \n1,Hi\n", {"text": "TEXT"}, "2 columns are called"),

@@ -265,3 +265,9 @@ def test_short_files_tagged_together_come_out_as_each_does_alone(tmp_path, tagge
             tag_files(path, tmp_path / "alone", tagger, **options)
             assert found[path.stem] == (tmp_path / "alone").read_bytes()
     assert len(found) == len(contents) - 1
+
+    (tmp_path / "in/2").unlink()
+    tag_files(tmp_path / "in", tmp_path / "out2", tagger, target_format="slash")
+    tag_files(sorted((tmp_path / "in").iterdir()), tmp_path / "all", tagger)
+    apart = b"".join(content for _, content in sorted(tree(tmp_path / "out2").items()))
+    assert (tmp_path / "all").read_bytes() == apart

@@ -8,7 +8,7 @@ import numpy as np
 
 from postagger.basics.errors import InputError
 from postagger.formats import pieces
-from postagger.formats.delimited import find_column, listed, places_of
+from postagger.formats.delimited import find_column, listed, numbered_names, places_of
 from postagger.formats.format import Parse
 from postagger.formats.source import Source
 from postagger.kernels.arrays import Array, objects
@@ -42,12 +42,15 @@ def wanted_names(source: Source) -> list[str]:
     return [source.reading.text or DEFAULT_COLUMN, *source.reading.keep]
 
 
-def numbered_names(names: Sequence[str], source: Source) -> list[str] | None:
-    """Names for the columns if --text gives a number, which says that there is no header."""
-    text = source.reading.text or ""
-    if not (text.isascii() and text.isdigit()) or places_of(names, text):
-        return None
-    return [str(place + 1) for place in range(len(names))]
+def header_names(source: Source) -> list[str]:
+    """Those to look for in a header. A number would be found among the data."""
+    return [name for name in wanted_names(source) if not name.isdecimal()]
+
+
+def has_no_header(source: Source, likeliest: Sequence[str]) -> bool:
+    """--text says so with a column's number, unless the header is pandas' 0, 1, 2."""
+    is_number = source.reading.text in numbered_names(len(likeliest))
+    return is_number and list(filter(None, likeliest))[:2] != ["0", "1"]
 
 
 def read_documents(

@@ -13,11 +13,17 @@ from types import SimpleNamespace
 from typing import IO, Any
 
 from postagger.basics.errors import InputError, needs_extra
-from postagger.formats.delimited import ROWS_SEARCHED, header_place, places_of
+from postagger.formats.delimited import ROWS_SEARCHED, header_place, numbered_names, places_of
 from postagger.formats.format import Evidence, Format, Parse, Style, Write
 from postagger.formats.render import field_text
 from postagger.formats.source import Source
-from postagger.formats.tables.documents import Choice, numbered_names, read_documents, wanted_names
+from postagger.formats.tables.documents import (
+    Choice,
+    has_no_header,
+    header_names,
+    read_documents,
+    wanted_names,
+)
 from postagger.formats.tables.writer import TableWriter
 from postagger.kernels.column import Column
 from postagger.text.frames import NamedColumns
@@ -73,10 +79,10 @@ def _header_and_rows(sheet: Any, source: Source) -> tuple[list[str], Iterator[tu
     rows = enumerate((list(map(_as_shown, row)) for row in sheet.iter_rows()), 1)
     top = list(islice(rows, ROWS_SEARCHED))
     written = [list(map(field_text, row)) for _, row in top]
-    place = header_place(written, wanted_names(source))
+    place = header_place(written, header_names(source))
     names = [name.strip() for name in written[place]]
-    if numbers := numbered_names(names, source):
-        return numbers, chain(top, rows)
+    if has_no_header(source, names):
+        return numbered_names(len(names)), chain(top, rows)
     return names, chain(top[place + 1 :], rows)
 
 

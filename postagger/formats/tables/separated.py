@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain
 
 import numpy as np
 
@@ -22,7 +21,7 @@ from postagger.formats.render import (
     valid_utf8,
 )
 from postagger.formats.source import Source
-from postagger.formats.tables.documents import Choice, numbered_names, read_documents, wanted_names
+from postagger.formats.tables.documents import Choice, has_no_header, header_names, read_documents
 from postagger.formats.tables.writer import TableWriter
 from postagger.kernels.arrays import Array
 from postagger.kernels.column import Column
@@ -60,10 +59,9 @@ def read(source: Source, separators: str) -> Iterator[Parse]:
         return columns.read(source)
     if not source.filled_lines:
         return iter(())
-    sheet = Sheet.of(source, wanted_names(source), separators)
-    names, rows = sheet.names, sheet.rows
-    if numbers := numbered_names(names, source):
-        names, rows = numbers, chain([(1, names)], rows)
+    names, _, rows = Sheet.of(
+        source, header_names(source), separators, partial(has_no_header, source)
+    )
     return read_documents(rows, Choice.of(names, source), source.name)
 
 
