@@ -81,6 +81,7 @@ def _write(
     jobs: int,
     commit: Commit | None = None,
 ) -> None:
+    opened.source.given = route.given or route.source
     _make_folder(route)
     with (
         open_writer(route.target, format, fitted.style, commit) as writer,
