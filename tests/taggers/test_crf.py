@@ -10,6 +10,7 @@ from postagger.basics.errors import InputError
 from postagger.decoding.spelling import Spellings
 from postagger.kernels.arrays import starts_of
 from postagger.network import hidden
+from postagger.network.choices import Choices
 from postagger.network.features import is_quote
 from postagger.network.model import CrfModel
 from postagger.network.network import Lesson, Network, Weights, loss_and_gradient
@@ -18,6 +19,15 @@ from postagger.network.network import Lesson, Network, Weights, loss_and_gradien
 def test_the_gradient_is_the_slope_of_the_loss():
     rng, shape, words, labels = np.random.default_rng(0), hidden.Shape(64, 1), 12, 4
     network = Network.random(shape, 2, np.arange(3), labels, rng)
+    network = network.with_attributes(4)
+    # Two groups: options of the attributes {0}, {0, 1}, {} and of {2, 3}, {1}.
+    choices = Choices.of(
+        np.array([0, 0, 0, 1, 1], np.int32),
+        np.log(np.array([0.5, 0.3, 0.2, 0.9, 0.1], np.float32)),
+        starts_of([1, 2, 0, 2, 1]),
+        np.array([0, 0, 1, 2, 3, 1], np.int32),
+        4,
+    )
     weights = Weights(*(rng.normal(0, 0.3, part.shape) for part in network.weights))
     lesson = Lesson(
         sentence_starts=starts_of([7, 1, 4]),
@@ -26,6 +36,8 @@ def test_the_gradient_is_the_slope_of_the_loss():
         labels=rng.integers(labels, size=(words, 2), dtype=np.int32),
         shares=rng.dirichlet([1, 1], words),
         unit_noise=2.0 * rng.integers(2, size=(words, shape.units)),
+        choices=choices,
+        answers=rng.integers(-1, 5, size=(words, 2), dtype=np.int32),
     )
     _, gradient, d_vectors = loss_and_gradient(shape, weights, lesson)
     for part, slope in zip((*weights, lesson.vectors), (*gradient, d_vectors), strict=True):

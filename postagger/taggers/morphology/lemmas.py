@@ -1,7 +1,8 @@
 """A word's lemma, once its label, its features and its lemma's casing are decided."""
 
 from functools import cached_property
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 
 import numpy as np
 
@@ -100,8 +101,8 @@ class Lemmatiser:
 
 def _with_capitals(lemma: str, word: str, folded_word: str) -> str:
     """A folded lemma with the capitals that the word has in the same letters, or else its first."""
-    shared = (
-        len(lemma) if folded_word.startswith(lemma) else len(commonprefix([lemma, folded_word]))
-    )
+    shared = len(lemma)
+    if not folded_word.startswith(lemma):
+        shared = sum(takewhile(bool, map(eq, lemma, folded_word)))
     cased = word[:shared] + (lemma[shared:].upper() if word.isupper() else lemma[shared:])
     return cased[:1].upper() + cased[1:] if cased == lemma else cased
