@@ -18,17 +18,15 @@ from postagger.decoding.decoder import Decoded, Decoder
 from postagger.decoding.model import Model
 from postagger.decoding.pins import Lexicon
 from postagger.kernels.arrays import Bytes, Ids, objects, split_rows
-from postagger.kernels.column import Column
 from postagger.kernels.spans import Spans
+from postagger.taggers.annotator import Annotator
 from postagger.taggers.kinds import KINDS
 from postagger.taggers.labels import Labels, LexiconEntries
 from postagger.taggers.morphology.analyser import PART, Analyser
-from postagger.taggers.morphology.dictionary import MORPHOLOGY
-from postagger.taggers.morphology.pinned import PinnedLemmas
 from postagger.taggers.vocabulary import Vocabulary
 from postagger.text.given import Texts, as_text
 from postagger.text.text import Text, word_list, word_lists
-from postagger.text.tokens import ANALYSES, Token
+from postagger.text.tokens import Token
 from postagger.tokenize.choice import AT_WHITESPACE, Tokenizer, open_tokenizer
 from postagger.tokenize.own import OwnTokenizer, split_by
 
@@ -55,9 +53,8 @@ class Tagger:
             self._vocabulary = Vocabulary.read(file, labels)
             self._model: Model = KINDS[file.kind].code("model")(file, self._vocabulary, labels)
             self._analyser = Analyser(file, self._labels.classes) if PART in file.parts else None
-            self._read_lexicon()
-        self._tagset = self._labels.choose(tagset)
-        self._reading = self._labels.readings[self._tagset]
+            self._decoder = self._new_decoder()
+        self._answer_in(tagset)
 
     @property
     def kind(self) -> str:
@@ -81,11 +78,10 @@ class Tagger:
     def tags(self) -> list[str]:
         return list(self._reading.tags)
 
-    @cached_property
+    @property
     def columns(self) -> tuple[str, ...]:
         """What `annotate` can give for each word, besides its `tag`."""
-        learnt = self._analyser.columns if self._analyser else ()
-        return tuple(name for name in ANALYSES if name in self._tag_values or name in learnt)
+        return self._annotator.names
 
     @property
     def file(self) -> ModelFile:
@@ -140,12 +136,7 @@ class Tagger:
         if not text.is_split:
             text = self.split(text) if tokenizer is None else split_by(tokenizer, self.split(text))
         labels, shares = self.decode(text, confidence)
-        values = self._tag_values
-        found = {name: Column(values[name], labels) for name in ("tag", *wanted) if name in values}
-        if self._analyser and not MORPHOLOGY.keys().isdisjoint(wanted):
-            found |= self._analyser.analyse(text, labels, wanted, self._decoder)
-        if self._pinned_lemmas and "lemma" in found:
-            found["lemma"] = self._pinned_lemmas.over(found["lemma"], text.words, labels)
+        found = self._annotator.columns(text, labels, wanted, self._decoder)
         return text.with_columns(**found).replace(confidence=shares)
 
     def tag_text(self, text: str, tokenizer: OwnTokenizer | None = None) -> list[list[Token]]:
@@ -168,13 +159,7 @@ class Tagger:
 
     def check_columns(self, columns: Iterable[str]) -> tuple[str, ...]:
         """The names, from a list or a string with commas, if this tagger gives them all."""
-        names = columns.replace(",", " ").split() if isinstance(columns, str) else list(columns)
-        for name in names:
-            if name.lower() not in self.columns:
-                raise InputError(
-                    f"This model {self._lack_of(name)}. Choose from {', '.join(self.columns)}."
-                )
-        return tuple(dict.fromkeys(map(str.lower, names)))
+        return self._annotator.checked(columns)
 
     def split(self, text: Text, mode: str = "text") -> Text:
         """Find the words and sentences of an unsplit text, as this model expects them."""
@@ -235,14 +220,14 @@ class Tagger:
             fields["lexicon_lemmas"] = lemmas + fields.get("lexicon_lemmas", [])
         tagger = self._copy()
         tagger._file = replace(self._file, fields=fields)
-        tagger._read_lexicon()
+        tagger._decoder = tagger._new_decoder()
+        tagger._answer_in(self.tagset)
         return tagger
 
     def with_tagset(self, tagset: str | None) -> "Tagger":
         """The same tagger, answering in another of its `tagsets`."""
         tagger = self._copy()
-        tagger._tagset = self._labels.choose(tagset)
-        tagger._reading = self._labels.readings[tagger._tagset]
+        tagger._answer_in(tagset)
         return tagger
 
     def decode(self, batch: Text, confidence: bool = False) -> Decoded:
@@ -282,27 +267,14 @@ class Tagger:
     def _copy(self) -> "Tagger":
         tagger = object.__new__(Tagger)
         vars(tagger).update(vars(self))
-        for cached in ("fingerprint", "columns", "_tag_values"):
-            vars(tagger).pop(cached, None)
+        vars(tagger).pop("fingerprint", None)
         return tagger
 
-    @cached_property
-    def _tag_values(self) -> dict[str, Spans]:
-        """What each label reads as in each column. The 12 universal tags stand where XPOS would."""
-        own = "universal" if self.tagset == "universal" else "xpos"
-        tagsets = {"tag": self.tagset, "upos": "upos", "xpos": own}
-        return {
-            column: Spans.of(self.label_tags(tagset))
-            for column, tagset in tagsets.items()
-            if tagset in self.tagsets
-        }
-
-    def _lack_of(self, column: str) -> str:
-        what = MORPHOLOGY.get(column.lower())
-        if what is None:
-            return f"gives no {column!r}"
-        cause = "it is in format 1" if self._file.version == 1 else "it learnt none"
-        return f"has no {what}: {cause}. Training on a CoNLL-U corpus that has them gives them"
+    def _answer_in(self, tagset: str | None) -> None:
+        self._tagset = self._labels.choose(tagset)
+        self._reading = self._labels.readings[self._tagset]
+        with self._file.checking():
+            self._annotator = Annotator(self._file, self._labels, self._tagset, self._analyser)
 
     @cached_property
     def _tokenizer(self) -> Tokenizer:
@@ -315,10 +287,6 @@ class Tagger:
         tags: list[str] = self._reading.names.take(self._decoder.decode(batch, None)[0]).tolist()
         return tags
 
-    def _read_lexicon(self) -> None:
-        allowed, lemmas = (
-            self._file.fields.get("lexicon", {}),
-            self._file.fields.get("lexicon_lemmas"),
-        )
-        self._decoder = Decoder(self._model, Lexicon(allowed, len(self._labels.names)))
-        self._pinned_lemmas = PinnedLemmas(lemmas) if lemmas else None
+    def _new_decoder(self) -> Decoder:
+        allowed = self._file.fields.get("lexicon", {})
+        return Decoder(self._model, Lexicon(allowed, len(self._labels.names)))

@@ -200,6 +200,20 @@ def test_a_corpus_may_lack_some_lemmas_or_all(sentences, tmp_path, kind):
         trained(bare[:30]).annotate("x", columns=["lemma"])
 
 
+def test_a_corpus_with_nothing_to_learn_edits_from_trains(tmp_path):
+    corpus = conllu(tmp_path / "c.conllu", [[("dogs", "_", "NOUN", "_"), STOP]])
+    assert column(postagger.train(corpus, "hmm"), "cats Dogs .") == ["cats", "Dogs", "."]
+
+
+def test_names_and_dashes_stay_as_written(tmp_path):
+    rows = [[(name.upper(), name, "PROPN", "_")] for name in ("Oslo", "Anna", "Lagos")]
+    rows += [[("--", "--", "PUNCT", "_"), ("“", '"', "PUNCT", "_")]]
+    rows += [[("with", "without", "ADP", "Typo=Yes"), ("out", "_", "X", "_")]]
+    tagger = postagger.train(conllu(tmp_path / "c.conllu", rows), "hmm")
+    tagger = tagger.with_lexicon({"AOL": ["PROPN"]})
+    assert column(tagger, "OSLO AOL — ” with") == ["Oslo", "AOL", "—", '"', "with"]
+
+
 def test_they_can_be_left_unlearnt(corpus):
     assert postagger.train(corpus, "hmm", morphology=False).columns == ("upos",)
 

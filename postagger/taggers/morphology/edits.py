@@ -11,12 +11,13 @@ import numpy as np
 from postagger.kernels.arrays import Array, Ids, Indices, starts_of
 from postagger.kernels.jit import kernel
 from postagger.kernels.keys import ABSENT, KeyIndex, numbered
+from postagger.kernels.spans import SEPARATOR
 from postagger.taggers.morphology.backoff import Backoff, Outcomes
 from postagger.taggers.morphology.dictionary import Entries
 from postagger.taggers.morphology.forms import Letters, combined
 from postagger.taggers.morphology.questions import LabelledWords
 
-_LONGEST_TO_LEARN_FROM = 64  # finding a stem takes quadratic time
+LONGEST_WORD = 64  # finding a stem takes quadratic time, and each edit that is tried makes a copy
 _NEVER_FITS = 1 << 40  # letters to cut
 # Chosen on the dev files of five languages.
 _DOUBT, _ODDS, _LONGEST_LONE_ADDITION, _TELLING_LENGTH = 8.0, 1000.0, 2, 4
@@ -102,12 +103,9 @@ def _learn(contexts: Indices, cuts: Indices, added: Letters) -> tuple[_Edits, Ba
         np.diff(added.starts) <= _LONGEST_LONE_ADDITION + 1
     )
     backoff = Backoff(contexts[is_rule], outcomes[is_rule], np.ones(1), _DOUBT)
-    nothing = np.zeros(len(blind_cuts) + 1, np.int64)
-    additions = added.pieces(
-        np.append(added.starts[examples], nothing),
-        np.append(added.starts[examples + 1] - 1, nothing),
-    )
-    return _Edits(np.r_[cuts[examples], blind_cuts, _NEVER_FITS], additions), backoff
+    cuts = np.r_[cuts[examples], blind_cuts, _NEVER_FITS]
+    additions = added.take(examples).strings() + [""] * (len(blind_cuts) + 1)
+    return _Edits(cuts, Letters.of(SEPARATOR.join(additions), len(cuts))), backoff
 
 
 def _contexts(words: LabelledWords, feats_keys: Indices) -> tuple[Indices, Indices]:
@@ -129,7 +127,7 @@ def _stems(words: Letters, word_ids: Ids, lemmas: Letters, lemma_ids: Ids) -> In
         word, lemma = words.starts[word_ids[pair]], lemmas.starts[lemma_ids[pair]]
         word_length = words.starts[word_ids[pair] + 1] - word - 1
         lemma_length = lemmas.starts[lemma_ids[pair] + 1] - lemma - 1
-        if max(word_length, lemma_length) > _LONGEST_TO_LEARN_FROM:
+        if max(word_length, lemma_length) > LONGEST_WORD:
             continue
         for in_word in range(word_length):
             for in_lemma in range(lemma_length):

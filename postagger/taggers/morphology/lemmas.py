@@ -13,10 +13,12 @@ from postagger.kernels.numbering import Numbering
 from postagger.kernels.spans import Spans
 from postagger.taggers.morphology.backoff import Commonest
 from postagger.taggers.morphology.dictionary import NO_FEATURES, Entries, keys_of
-from postagger.taggers.morphology.edits import Guesser
+from postagger.taggers.morphology.edits import LONGEST_WORD, Guesser
 from postagger.taggers.morphology.forms import LOWER, combined
 from postagger.taggers.morphology.questions import LabelledWords
 from postagger.text.tagsets import UNTAGGED
+
+_GUESSES_AT_ONCE = 2048  # each may try a hundred edits
 
 
 class Lemmatiser:
@@ -46,15 +48,17 @@ class Lemmatiser:
         entries, forms = self._entries, words.forms
         found = self._look_up(words, feats_keys, chosen)
         is_known, has_letters = found != ABSENT, forms.has_letters[words.words]
-        is_whole = forms.is_literal[words.words] | ~(is_known | has_letters)
+        lengths = (np.diff(forms.written.starts) - 1)[words.words]
+        is_guessable = has_letters & (lengths <= LONGEST_WORD)
+        is_whole = forms.is_literal[words.words] | ~(is_known | is_guessable)
         unknown = np.flatnonzero(~is_known & ~is_whole)
         keys, strings = entries.lemma_keys[found], np.empty(len(found), object)
-        if len(unknown):
-            guessed = self._guesser.guess(words.take(unknown), feats_keys[unknown])
-            keys[unknown], strings[unknown] = guessed.keys(), guessed.strings()
+        for first in range(0, len(unknown), _GUESSES_AT_ONCE):
+            some = unknown[first : first + _GUESSES_AT_ONCE]
+            guessed = self._guesser.guess(words.take(some), feats_keys[some])
+            keys[some], strings[some] = guessed.keys(), guessed.strings()
 
         # A lemma is spelt as the word is, or else as in the corpus, or else by its casing.
-        lengths = (np.diff(forms.written.starts) - 1)[words.words]
         raw = raw.take(words.words)
         # Only a word in other typography may be spelt otherwise; a dash is not made two hyphens.
         is_plain = np.where(has_letters, raw.ends - raw.starts == lengths, lengths > 1)
