@@ -60,6 +60,10 @@ class Backoff:
             starts_of(kinds), cells[order].astype(np.int32), shares[order].astype(np.float32)
         )
 
+    def has_seen(self, contexts: Indices) -> Array:
+        seen: Array = self._index.find(contexts) != ABSENT
+        return seen
+
     def likeliest(self, contexts: Indices, odds: float, base: Outcomes | None = None) -> Outcomes:
         """For each row of keys, the outcomes that are within `odds` of its likeliest.
 

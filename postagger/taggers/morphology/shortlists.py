@@ -15,9 +15,10 @@ from postagger.taggers.morphology.questions import (
     Questions,
 )
 
-# Chosen on the dev files of English, French and Turkish.
-_DOUBT_OF_FEATURES, _ODDS = 4.0, 1000.0
-_TRUST_BESIDE_A_NETWORK = 0.45  # it sees the word too, and that must not count twice
+# Chosen on the dev files of English, French, Portuguese and Turkish.
+_DOUBT_OF_FEATURES, _ODDS = 4.0, 5000.0
+# The weight of these shares beside a network, which has learnt a known word's counts itself.
+_TRUST_IF_KNOWN, _TRUST_IF_NEW = 0.2, 0.5
 
 
 class Shortlister:
@@ -30,7 +31,7 @@ class Shortlister:
         words, options, _ = questions.sightings(FEATURES)
         self._groups = np.full(labels, ABSENT, np.int32)  # of each label's sets of features
         self._groups[words.labels] = questions.groups[options]
-        self._trust = _TRUST_BESIDE_A_NETWORK if beside_network else 1.0
+        self._beside_network = beside_network
         self._backoffs = []
         for question in QUESTIONS:
             words, options, counts = questions.sightings(question)
@@ -55,9 +56,13 @@ class Shortlister:
         found[CASING] = Outcomes(starts, casings.ids[kept], casings.shares[kept])
 
         options = np.concatenate([some.ids for some in found])
-        scores = self._trust * np.log(np.concatenate([some.shares for some in found]))
-        scores += (1 - self._trust) * self._log_priors[options]
-        starts = starts_of(np.concatenate([np.diff(some.starts) for some in found]))
+        scores = np.log(np.concatenate([some.shares for some in found]))
+        sizes = np.concatenate([np.diff(some.starts) for some in found])
+        if self._beside_network:
+            trust = np.full((len(found), len(is_small)), _TRUST_IF_NEW, np.float32)
+            trust[FEATURES, self._backoffs[FEATURES].has_seen(words.keys())] = _TRUST_IF_KNOWN
+            scores += (1 - trust.ravel().repeat(sizes)) * (self._log_priors[options] - scores)
+        starts = starts_of(sizes)
         by_word = np.arange(len(starts) - 1).reshape(len(found), -1).T.ravel()
         return Outcomes(starts, options, scores).take(by_word)
 
