@@ -85,7 +85,7 @@ def regular_file(path: PathLike, standard: TextIO) -> os.stat_result | None:
     return status if status and stat.S_ISREG(status.st_mode) else None
 
 
-class Commit(list[tuple[Path, Path]]):
+class Commit(list[tuple[str, str]]):
     """Files that wait to take their names together. Use it in a `with` block.
 
     Waiting for the disk takes longer than making a short file, and Linux can wait for many at once.
@@ -96,20 +96,20 @@ class Commit(list[tuple[Path, Path]]):
 
     def __exit__(self, *details: object) -> None:
         try:
-            for file in {os.stat(path).st_dev: path for path, _ in self}.values():  # noqa: PTH116
+            for file in {os.stat(path).st_dev: path for path, _ in self}.values():
                 _sync_file_system(file)
             while self:
-                os.replace(*self[-1])  # noqa: PTH105
+                os.replace(*self[-1])
                 self.pop()
         finally:
             for unfinished, _ in self:
-                unfinished.unlink(missing_ok=True)
+                Path(unfinished).unlink(missing_ok=True)
 
 
-def _sync_file_system(member: Path) -> None:
+def _sync_file_system(member: str) -> None:
     import ctypes
 
-    with member.open("rb") as file:
+    with open(member, "rb") as file:
         if ctypes.CDLL(None, use_errno=True).syncfs(file.fileno()):
             raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
 
@@ -137,8 +137,10 @@ def atomic_write(
 
 @contextmanager
 def _replacing(path: PathLike, readers: Readers, commit: Commit | None) -> Iterator[BinaryIO]:
-    target = Path(os.path.realpath(path))  # write through a link, not over it
-    unfinished = target.with_name(f".{target.name[:48]}.{os.urandom(4).hex()}.partial")
+    # Write through a link, not over it.
+    target = os.path.realpath(path) if os.path.islink(path) else os.fspath(path)
+    folder, name = os.path.split(target)
+    unfinished = os.path.join(folder, f".{name[:48]}.{os.urandom(4).hex()}.partial")
     replaced = regular_file(target, sys.stdout)
     # Whoever opens a file keeps it open, so it must be private from its first moment.
     mode = 0o600 if replaced or readers else 0o666
@@ -151,13 +153,13 @@ def _replacing(path: PathLike, readers: Readers, commit: Commit | None) -> Itera
             if commit is None:
                 os.fsync(file.fileno())
         if commit is None:
-            unfinished.replace(target)  # Windows moves only a closed file
+            os.replace(unfinished, target)  # Windows moves only a closed file
         else:
             commit.append((unfinished, target))
     except BaseException as error:
         with suppress(OSError):
-            unfinished.unlink()
-        if isinstance(error, OSError) and str(error.filename) == str(unfinished):
+            os.unlink(unfinished)
+        if isinstance(error, OSError) and error.filename == unfinished:
             if sys.platform == "win32" and error.filename2 and error.errno == errno.EACCES:
                 error.strerror = "it is read-only, or open in another program. Close it there."
             error.filename, error.filename2 = os.fspath(path), None
@@ -198,9 +200,10 @@ def _descriptor(path: PathLike) -> int | None:
     name = os.fspath(path)
     for _ in range(_MOST_LINKS):
         folder, last = os.path.split(name)
-        if last.isdecimal() and os.path.realpath(folder) in map(os.path.realpath, _OPEN_FILES):
+        real = os.path.realpath(folder) if last.isdecimal() else ""
+        if real.endswith("/fd") and real in map(os.path.realpath, _OPEN_FILES):
             return int(last)
-        if not os.path.islink(name):  # noqa: PTH114
+        if not os.path.islink(name):
             break
         name = str(Path(folder, Path(name).readlink()))
     return None
@@ -237,8 +240,9 @@ def _status(path: PathLike, standard: TextIO | None) -> os.stat_result | None:
     with suppress(OSError, ValueError):
         if path == STANDARD_STREAM:
             return os.fstat(standard.fileno()) if standard else None
-        descriptor = _descriptor(path)  # on macOS, such a name is not a link to the file
-        return Path(path).stat() if descriptor is None else os.fstat(descriptor)
+        # Only on Linux is a name such as /dev/fd/1 a link to the file.
+        descriptor = None if sys.platform == "linux" else _descriptor(path)
+        return os.stat(path if descriptor is None else descriptor)
     return None
 
 

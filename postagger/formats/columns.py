@@ -7,7 +7,7 @@ from postagger.basics.errors import InputError
 from postagger.formats.delimited import unquoted
 from postagger.formats.format import Evidence, Format, Parse
 from postagger.formats.inline import PlainWriter
-from postagger.formats.layout import DOCUMENT_START, Layout, find_layout
+from postagger.formats.layout import DOCUMENT_START, Layout, find_layout, find_separator
 from postagger.formats.render import (
     between_quotes,
     check_writable,
@@ -27,7 +27,6 @@ from postagger.text.text import Text
 
 _BARE_WORD = re.compile(r"[^\s/_，。、]{1,24}")
 _ENDS_IN_A_STOP = re.compile(r"\w{3}[.,!?:;]")
-_SHEET_ROW = re.compile(r"\t|[,;][^\s\d”’']|^[\w #]{,20}([,;] [\w #]{1,20})+$|^[^ ]*[,;]\d")
 _LINES_TO_TELL = 40  # prose is told from a table by so many
 
 
@@ -59,10 +58,11 @@ def recognise(source: Source) -> Evidence:
 
 def _may_be_rows(lines: list[str]) -> bool:
     """A quick test, which spares most prose the search for a layout."""
-    if any(_SHEET_ROW.search(line, 0, 200) for line in lines[:8]):
+    if find_separator(lines) != " ":
         return True
     widths = [len(line.split()) for line in lines[:8]]
-    return 2 * len(set(widths)) <= len(widths) + 3 or max(widths) < 4
+    is_even = 2 * len(set(widths)) <= len(widths) + 3 or max(widths) < 4
+    return is_even and is_narrow(lines)
 
 
 def _are_prose(cells: list[str]) -> bool:

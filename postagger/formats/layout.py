@@ -20,7 +20,7 @@ _SENTENCE_HEADING = re.compile(rf"sent(ence)?{_NUMBERED}|sid")
 _DOCUMENT_HEADING = re.compile(rf"(doc(ument)?|file){_NUMBERED}")
 _PROBABILITY = re.compile(r"[01]\.[0-9]+")
 _TOP_ROWS = 8  # that may hold the headings, beneath a title
-_MOST_COLUMNS = 50  # that are looked at
+_MOST_COLUMNS, _WIDEST = 50, 1000  # so much of a row is looked at
 
 Cells = tuple[str, ...]  # of one column
 
@@ -47,7 +47,7 @@ class Layout(NamedTuple):
 
 def find_layout(lines: list[str]) -> tuple[Layout, list[Row]]:
     """Also the rows of the words in these lines."""
-    separator = _separator([line for line in lines if line.strip(" \t")])
+    separator = find_separator([line for line in lines if line.strip(" \t")])
     rows = [[] if DOCUMENT_START in row else row for row in _split(lines, separator)]
     headings = next(filter(is_heading, islice(filter(any, rows), _TOP_ROWS)), None)
     if headings and _tags_a_word(headings, rows):
@@ -79,16 +79,15 @@ def _split(lines: list[str], separator: str) -> list[Row]:
     return [[cell.strip(" ") for cell in row[:_MOST_COLUMNS]] for row in quoted]
 
 
-def _separator(lines: list[str]) -> str:
+def find_separator(lines: list[str]) -> str:
     if 2 * sum("\t" in line.strip(" \t") for line in lines[:_TOP_ROWS]) > len(lines[:_TOP_ROWS]):
         return "\t"
     for separator in ",;":
         # Prose and the other formats have a space after a comma, or a word beside each tag.
-        top = [line.replace('"', "").split(separator) for line in lines[:_TOP_ROWS]]
-        tagged = [row for row in top if len(row) > 1 and _LETTER_TAGS.intersection(row)]
-        if any(is_heading(list(map(str.strip, row))) for row in top) or 2 * len(tagged) >= max(
-            len(top), 1
-        ):
+        rows = [line[:_WIDEST].replace('"', "").split(separator) for line in lines[:_TOP_ROWS]]
+        tagged = [row for row in rows if len(row) > 1 and not _LETTER_TAGS.isdisjoint(row)]
+        names = (list(map(str.strip, row)) for row in rows if len(row) > 1)
+        if any(map(is_heading, names)) or 2 * len(tagged) >= max(len(rows), 1):
             return separator
     return "\t" if any("\t" in line.strip(" \t") for line in lines) else " "
 

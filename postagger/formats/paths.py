@@ -27,30 +27,33 @@ def files_in(path: str) -> list[str]:
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), path)
     if path == STANDARD_STREAM or not Path(path).is_dir():
         return [path]
-    return list(_walk(Path(path), frozenset()))
+    return list(_walk(str(Path(path)), frozenset()))
 
 
-def _walk(folder: Path, above: frozenset[Path]) -> Iterator[str]:
-    if (real := folder.resolve()) in above:  # a link back to a folder that we are inside
+def _walk(folder: str, above: frozenset[str]) -> Iterator[str]:
+    if (real := os.path.realpath(folder)) in above:  # a link back to a folder that we are inside
         return
     try:
-        entries = sorted(folder.iterdir(), key=str)  # on Windows, paths sort without case
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
     except PermissionError:
-        yield str(folder)  # reported when it is read, like any other bad file
+        yield folder  # reported when it is read, like any other bad file
         return
     for entry in entries:
+        path = entry.name if folder == os.curdir else entry.path
         if _is_hidden(entry):
             continue
-        if entry.is_dir():
-            yield from _walk(entry, above | {real})
-        elif entry.is_file() or not entry.exists():  # a broken link is reported when it is read
-            yield str(entry)
+        if os.path.isdir(path):
+            yield from _walk(path, above | {real})
+        elif os.path.isfile(path) or not os.path.exists(path):  # a broken link is reported later
+            yield path
 
 
-def _is_hidden(entry: Path) -> bool:
+def _is_hidden(entry: os.DirEntry[str]) -> bool:
     """Windows marks its own, such as Thumbs.db and desktop.ini, with no dot."""
-    if sys.platform == "win32" and entry.lstat().st_file_attributes & stat.FILE_ATTRIBUTE_HIDDEN:
-        return True
+    if sys.platform == "win32":
+        attributes = entry.stat(follow_symlinks=False).st_file_attributes
+        if attributes & stat.FILE_ATTRIBUTE_HIDDEN:
+            return True
     return entry.name.startswith(".")
 
 
@@ -64,4 +67,4 @@ def is_gzip(path: str) -> bool:
 
 def suffix_of(path: PathLike) -> str:
     """In lower case, and before any `.gz`."""
-    return os.path.splitext(os.fspath(path).lower().removesuffix(".gz"))[1]  # noqa: PTH122
+    return os.path.splitext(os.fspath(path).lower().removesuffix(".gz"))[1]

@@ -186,7 +186,7 @@ class Source:
                 stored = cast(io.BufferedReader, sys.stdin.buffer)
             else:
                 try:
-                    stored = stack.enter_context(open(self.path, "rb"))  # noqa: PTH123
+                    stored = stack.enter_context(open(self.path, "rb"))
                 except OSError as error:
                     raise InputError(f"{self.path}: {error.strerror}") from error
             size = pieces.READ_SIZE

@@ -91,8 +91,8 @@ def _write(
 
 
 def _make_folder(route: Route) -> None:
-    if not os.path.isdir(folder := os.path.dirname(route.target) or "."):  # noqa: PTH112, PTH120
-        os.makedirs(folder, exist_ok=True)  # noqa: PTH103
+    if not os.path.isdir(folder := os.path.dirname(route.target) or "."):
+        os.makedirs(folder, exist_ok=True)
 
 
 @contextmanager

@@ -97,9 +97,11 @@ def _routes_to_folder(
             raise InputError(f"{folder}: standard input has no name to take here. Name a file.")
         # One folder's content goes straight into the output; otherwise each input keeps its name.
         is_sole_folder = len(sources) == 1 and _is_folder(path)
-        root = folder if is_sole_folder else folder / Path(os.path.abspath(path)).name  # noqa: PTH100
+        root = folder if is_sole_folder else folder / Path(os.path.abspath(path)).name
+        is_folder, base = _is_folder(path), os.path.join(Path(path), "")
         for file in files:
-            target = _true_name(str(root / Path(file).relative_to(path)), format)
+            inside = os.path.join(root, file.removeprefix(base)) if is_folder else str(root)
+            target = _true_name(inside, format)
             if source_of.setdefault(target, file) != file:
                 raise InputError(
                     f"{target}: both {source_of[target]} and {file} would be written here. "
