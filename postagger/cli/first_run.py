@@ -21,6 +21,7 @@ import numpy as np
 from numba.core import event
 
 KERNELS = Path(__file__).with_suffix(".jsonl")
+_OBJECTS_BETWEEN_COLLECTIONS = 2_000_000
 
 
 def compile_on_idle_cores() -> None:
@@ -36,6 +37,9 @@ class _FirstMiss(event.Listener):  # type: ignore[misc]
         has_cache = kernel.stats.cache_path is not None
         if not self.has_started and has_cache and name_of(kernel) in dict(_listed()):
             self.has_started = True
+            # Searching the compiler's objects for garbage, now and at exit, takes a tenth longer.
+            gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+            atexit.register(gc.freeze)
             with suppress(OSError):  # this process can do it all
                 _start_helpers()
 

@@ -103,7 +103,7 @@ def _mix(key: int, code: int) -> int:
     return (key ^ key >> 29) & _KEY_MASK
 
 
-@kernel
+@kernel(allocates=False)
 def _hash_spellings(
     codes: Ids, lowered_start: int, classes: Array, keys: Indices, capitalised: Array
 ) -> None:

@@ -188,7 +188,7 @@ def holding(strings: Spans, characters: str) -> Indices:
     return np.flatnonzero(holds.view(np.bool_))
 
 
-@kernel
+@kernel(allocates=False)
 def _join(
     source: Bytes, starts: Indices, ends: Indices, output: Bytes, row_starts: Indices
 ) -> None:

@@ -7,7 +7,7 @@ Kernels have no bounds checks: their callers validate ids, offsets and shapes fi
 
 import logging
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from functools import cache, partial
 from typing import Any, TypeVar, overload
 
@@ -15,7 +15,6 @@ import numba
 import numpy as np
 from numba.core import event
 
-from postagger.basics.collector import collector_paused
 from postagger.kernels.cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -33,9 +32,15 @@ def kernel(function: Function, /) -> Function: ...
 @overload
 def kernel(**options: Any) -> Callable[[Function], Function]: ...
 def kernel(function: Function | None = None, /, **options: Any) -> Any:
-    """Compile a function on first use, releasing the GIL. Options are `numba.njit`'s."""
+    """Compile a function on first use, releasing the GIL.
+
+    With `allocates=False` it may make no array, and counts no references to those that it is given,
+    so it compiles sooner and is cheaper to call. Other options are `numba.njit`'s.
+    """
     if function is None:
         return partial(kernel, **options)
+    if not options.pop("allocates", True):
+        options["_nrt"] = False
     options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True} | options
     compiled = numba.njit(**options)(function)
     with suppress(RuntimeError):  # numba found no writable cache folder
@@ -49,19 +54,12 @@ def _announce_compiling() -> None:
 
 
 class _CompileListener(event.Listener):  # type: ignore[misc]
-    """numba holds its compiler's lock around these calls, and they nest."""
-
-    def __init__(self) -> None:
-        self._pauses: list[ExitStack] = []
-
     def on_start(self, started: Any) -> None:
-        self._pauses.append(ExitStack())
         if started.data["dispatcher"].py_func.__module__.startswith("postagger."):
             _announce_compiling()
-            self._pauses[-1].enter_context(collector_paused())  # it takes a tenth of the time
 
     def on_end(self, ended: Any) -> None:
-        self._pauses.pop().close()
+        pass
 
 
 event.register("numba:compile", _CompileListener())

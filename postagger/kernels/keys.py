@@ -37,7 +37,7 @@ def numbered(keys: Indices) -> tuple[Indices, Ids]:
     return keys.ravel()[is_first], numbers[firsts]
 
 
-@kernel
+@kernel(allocates=False)
 def _look_up(keys: Indices, adding: bool, known: Indices, slots: Ids, places: Ids) -> None:
     last_slot = len(slots) - 1
     for key in range(len(keys)):

@@ -89,7 +89,7 @@ def _spans_of(parts: Iterable[str], count: int, rows: Iterable[Sequence[str]]) -
     return Spans(data, starts, ends)
 
 
-@kernel
+@kernel(allocates=False)
 def _cut(data: Bytes, starts: Indices, ends: Indices) -> bool:
     """Find the spans between zero bytes. False if there are more than the arrays hold."""
     count, found = len(ends), 0

@@ -34,7 +34,7 @@ def commonest_features(words: Spellings, frequencies: Floats, most: int) -> tupl
     return keys[kept], counts[kept].astype(float)
 
 
-@kernel
+@kernel(allocates=False)
 def sum_vectors(features: Ids, embeddings: Array, vectors: Array) -> None:
     """Add to each word's vector those of its features that are not ABSENT."""
     for word in range(len(features)):

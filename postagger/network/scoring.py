@@ -76,7 +76,7 @@ def score_candidates(
     units, reach = BLOCK * len(layout[0]), len(layout[1])
     layer = np.empty((most_words(sentence_starts) + 2 * reach + 2) * units, np.int16)
     state = np.empty(units // 2, np.int16)
-    pairs, start, kept = layer.view(np.int32), 0, 0
+    pairs, start, kept = np.frombuffer(layer, np.int32), 0, 0  # `view` is slow to compile
     for sentence in range(len(sentence_starts) - 1):
         first, last = sentence_starts[sentence], sentence_starts[sentence + 1]
         sentence_layer(rows, ids[first:last], extras, layout, BYTE_GATE, state, layer)

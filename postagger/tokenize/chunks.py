@@ -67,7 +67,7 @@ def after_last_break(chunks: Chunks, mode: str) -> int:
     return int(spans.starts[breaks[-1] + 1]) if len(breaks) else 0
 
 
-@kernel
+@kernel(allocates=False)
 def _find(data: Bytes, starts: Indices, ends: Indices, line_breaks: Bytes) -> tuple[int, bool]:
     """Returns the number of chunks, and False if the next is too long."""
     size, count, start, place, breaks = len(data), 0, 0, 0, 0

@@ -108,7 +108,7 @@ def _run(
     return Sentences(starts[: count + 1], firm[:count], finals[:final_count])
 
 
-@kernel
+@kernel(allocates=False)
 def _find(
     traits: Indices,
     gaps: Bytes,
@@ -171,7 +171,7 @@ def _find(
     return count - 1, final_count
 
 
-@kernel(no_cpython_wrapper=True)
+@kernel(no_cpython_wrapper=True, allocates=False)
 def _note_end(traits: Indices, gaps: Bytes, token: int) -> int:
     """Past a footnote mark such as [12] or .[note 2], which stays with the sentence before."""
     for end in range(token + 1, min(token + _LONGEST_NOTE, len(gaps))):
@@ -182,7 +182,7 @@ def _note_end(traits: Indices, gaps: Bytes, token: int) -> int:
     return 0
 
 
-@kernel(no_cpython_wrapper=True)
+@kernel(no_cpython_wrapper=True, allocates=False)
 def _judge(
     traits: Indices, gaps: Bytes, token: int, back1: int, last: int, before_last: int, length: int
 ) -> tuple[int, int, int]:
@@ -242,7 +242,7 @@ def _judge(
     return verdict, next1, next2
 
 
-@kernel(no_cpython_wrapper=True)
+@kernel(no_cpython_wrapper=True, allocates=False)
 def _hash_features(
     context: tuple[int, int, int, int, int, int, int],
     length: int,

@@ -73,7 +73,7 @@ def viterbi(
             path[unsigned(word)], chosen = answers[node_states[chosen]], came_from[chosen]
 
 
-@kernel(no_cpython_wrapper=True)
+@kernel(no_cpython_wrapper=True, allocates=False)
 def _most_nodes(sentence_starts: Indices, word_starts: Indices, second_order: bool) -> int:
     """In one sentence."""
     most = 0

@@ -23,7 +23,7 @@ def find_multiwords(tokens: FlaggedTokens, sentence_starts: Indices) -> Multiwor
     return Multiwords(firsts, lasts, Spans(data, form_starts, form_ends))
 
 
-@kernel
+@kernel(allocates=False)
 def _find(
     data: Bytes,
     starts: Indices,

@@ -117,7 +117,7 @@ def _known_hashes() -> Bytes:
     return hashes
 
 
-@kernel
+@kernel(allocates=False)
 def _mask(data: Bytes, starts: Indices, ends: Indices, known: Bytes, learning: bool) -> None:
     """Overwrite unknown words and longer numbers; or, when learning, make every word known."""
     for chunk in range(len(starts)):
@@ -143,7 +143,7 @@ def _mask(data: Bytes, starts: Indices, ends: Indices, known: Bytes, learning: b
                     place += 1
 
 
-@kernel
+@kernel(allocates=False)
 def _count_tokens(ids: Ids, rows: Ids) -> int:
     count = 0
     for chunk in range(len(ids)):
@@ -151,7 +151,7 @@ def _count_tokens(ids: Ids, rows: Ids) -> int:
     return count
 
 
-@kernel
+@kernel(allocates=False)
 def _expand(
     chunk_starts: Indices,
     chunk_gaps: Bytes,
