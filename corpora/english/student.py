@@ -20,8 +20,8 @@ from postagger.network.hidden import Shape
 from postagger.network.trainer import Examples, Settings, fit
 from postagger.taggers.coded import CodedCorpus
 from postagger.taggers.crf.training import best_epoch
-from postagger.taggers.morphology.analyser import PART
 from postagger.taggers.morphology.learning import Syllabus
+from postagger.taggers.morphology.part import PART
 
 SETTINGS = Settings(
     epochs=12,

@@ -27,6 +27,12 @@ class Decoded(NamedTuple):
     labels: Ids  # (words,)
     confidence: Floats | None  # (words,) the probability of each word's tag
 
+    @classmethod
+    def joined(cls, runs: list["Decoded"]) -> "Decoded":
+        confidences = [run.confidence for run in runs if run.confidence is not None]
+        labels = np.concatenate([run.labels for run in runs])
+        return cls(labels, np.concatenate(confidences) if confidences else None)
+
 
 class Decoder:
     """A model, a lexicon and their caches of words. Safe across threads and forks."""
@@ -48,9 +54,7 @@ class Decoder:
             self._decode_run(text.sentences(first, last), tag_of_label)
             for first, last in row_runs(text.sentence_starts, self._words_at_once)
         ]
-        confidences = [run.confidence for run in runs if run.confidence is not None]
-        labels = np.concatenate([run.labels for run in runs])
-        return Decoded(labels, np.concatenate(confidences) if confidences else None)
+        return Decoded.joined(runs)
 
     def best_labels(self, sentence: Spans) -> Ids:
         """`decode` for one sentence, at half the fixed cost."""

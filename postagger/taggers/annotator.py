@@ -1,11 +1,12 @@
 """From a text's labels to its columns: tags in each tagset, lemmas and features."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import starmap
 
 from postagger.basics.errors import InputError
 from postagger.basics.modelfile import ModelFile
-from postagger.decoding.decoder import Decoder
-from postagger.kernels.arrays import Ids
+from postagger.decoding.decoder import Decoded, Decoder
+from postagger.kernels.arrays import Ids, row_runs
 from postagger.kernels.column import Column
 from postagger.kernels.spans import Spans
 from postagger.taggers.labels import Labels
@@ -14,6 +15,8 @@ from postagger.taggers.morphology.dictionary import MORPHOLOGY
 from postagger.taggers.morphology.pinned import PinnedLemmas
 from postagger.text.text import Text
 from postagger.text.tokens import ANALYSES
+
+_WORDS_AT_ONCE = 1 << 15  # so that the words are still in the decoder's cache after their tagging
 
 
 class Annotator:
@@ -45,17 +48,27 @@ class Annotator:
                 raise InputError(f"This model {self._lack_of(name)}. Choose from {choices}.")
         return tuple(dict.fromkeys(map(str.lower, names)))
 
-    def columns(
-        self, text: Text, labels: Ids, wanted: Sequence[str], decoder: Decoder
-    ) -> dict[str, Column]:
-        """`tag`, and the checked columns that are wanted."""
-        tags = self._tags_of_labels
-        found = {name: Column(tags[name], labels) for name in ("tag", *wanted) if name in tags}
-        if self._analyser and not MORPHOLOGY.keys().isdisjoint(wanted):
-            found |= self._analyser.analyse(text, labels, wanted, decoder)
+    def annotate(
+        self, text: Text, wanted: Sequence[str], decoder: Decoder, tag_of_label: Ids | None
+    ) -> Text:
+        """With `tag` and the checked columns that are wanted; with `tag_of_label`, confidence."""
+        found: dict[str, Column] = {}
+        if self._analyser is None or MORPHOLOGY.keys().isdisjoint(wanted):
+            labels, confidence = decoder.decode(text, tag_of_label)
+        else:
+            decoded, analysed = [], []
+            for run in _runs(text):
+                decoded.append(decoder.decode(run, tag_of_label))
+                analysed.append(self._analyser.analyse(run, decoded[-1].labels, wanted, decoder))
+            labels, confidence = Decoded.joined(decoded)
+            for name, first in analysed[0].items():
+                parts = [columns[name] for columns in analysed]
+                found[name] = Column.concatenate(parts) if len(parts) > 1 else first
         if self._pinned_lemmas and "lemma" in found:
             found["lemma"] = self._pinned_lemmas.over(found["lemma"], text.words, labels)
-        return found
+        tags = self._tags_of_labels
+        columns = {name: Column(tags[name], labels) for name in ("tag", *wanted) if name in tags}
+        return text.with_columns(**columns, **found).replace(confidence=confidence)
 
     def _lack_of(self, column: str) -> str:
         what = MORPHOLOGY.get(column.lower())
@@ -63,3 +76,9 @@ class Annotator:
             return f"gives no {column!r}"
         cause = "it is in format 1" if self._version == 1 else "it learnt none"
         return f"has no {what}: {cause}. For those, train a model on CoNLL-U that has them"
+
+
+def _runs(text: Text) -> Iterator[Text]:
+    if text.word_count <= _WORDS_AT_ONCE:
+        return iter([text])
+    return starmap(text.sentences, row_runs(text.sentence_starts, _WORDS_AT_ONCE))

@@ -22,7 +22,8 @@ from postagger.kernels.spans import Spans
 from postagger.taggers.annotator import Annotator
 from postagger.taggers.kinds import KINDS
 from postagger.taggers.labels import Labels, LexiconEntries
-from postagger.taggers.morphology.analyser import PART, Analyser
+from postagger.taggers.morphology.analyser import Analyser
+from postagger.taggers.morphology.part import PART
 from postagger.taggers.vocabulary import Vocabulary
 from postagger.text.given import Texts, as_text
 from postagger.text.text import Text, word_list, word_lists
@@ -135,9 +136,8 @@ class Tagger:
         text = as_text(texts)
         if not text.is_split:
             text = self.split(text) if tokenizer is None else split_by(tokenizer, self.split(text))
-        labels, shares = self.decode(text, confidence)
-        found = self._annotator.columns(text, labels, wanted, self._decoder)
-        return text.with_columns(**found).replace(confidence=shares)
+        tag_of_label = self._reading.tag_of_label if confidence else None
+        return self._annotator.annotate(text, wanted, self._decoder, tag_of_label)
 
     def tag_text(self, text: str, tokenizer: OwnTokenizer | None = None) -> list[list[Token]]:
         """The sentences of `annotate`, for one string.

@@ -15,8 +15,8 @@ from postagger.corpus.catalogue import described
 from postagger.taggers.coded import CodedCorpus
 from postagger.taggers.kinds import KINDS
 from postagger.taggers.loading import as_tagger
-from postagger.taggers.morphology.analyser import PART
 from postagger.taggers.morphology.learning import counted_morphology
+from postagger.taggers.morphology.part import PART
 from postagger.taggers.tagger import Tagger
 from postagger.text import tagsets
 from postagger.text.repeats import sentence_ids

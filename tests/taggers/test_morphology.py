@@ -13,7 +13,7 @@ import pytest
 import postagger
 from postagger.basics.errors import InputError, ModelError
 from postagger.corpus import read_lexicon
-from postagger.taggers import Counts, Tagger
+from postagger.taggers import Counts, Tagger, annotator
 from postagger.taggers.morphology import analyser, cache
 from postagger.text.text import Text
 
@@ -157,7 +157,7 @@ def test_batches_caches_and_threads_change_nothing(tagger, sentences, monkeypatc
         return [(t.lemma, t.feats) for tokens in tagger.annotate(rows) for t in tokens]
 
     whole = analyses(pickle.loads(pickle.dumps(tagger)), rows)
-    monkeypatch.setattr(analyser, "_WORDS_AT_ONCE", 50)
+    monkeypatch.setattr(annotator, "_WORDS_AT_ONCE", 50)
     monkeypatch.setattr(cache, "_MOST_ANALYSES", 20)
     assert analyses(tagger, rows) == whole
     with ThreadPoolExecutor(4) as pool:

@@ -17,8 +17,9 @@ from postagger.network.model import CrfModel
 from postagger.network.network import Network
 from postagger.taggers.coded import CodedCorpus
 from postagger.taggers.labels import Labels
-from postagger.taggers.morphology.analyser import PART, Analyser
+from postagger.taggers.morphology.analyser import Analyser
 from postagger.taggers.morphology.dictionary import is_given
+from postagger.taggers.morphology.part import PART
 from postagger.taggers.vocabulary import Vocabulary
 
 
@@ -64,7 +65,7 @@ class EarlierModel:
     def network(self, labels: int, attribute_keys: Indices) -> Network:
         """To train further, with these many labels and these attributes."""
         network = self._model.network().with_labels(labels)
-        old_keys = self.analyser.attribute_keys if self.analyser else attribute_keys[:0]
+        old_keys = self.analyser.stored.attribute_keys if self.analyser else attribute_keys[:0]
         padded = network.with_attributes(len(old_keys) + 1).weights.attributes  # for ABSENT
         attributes = padded[KeyIndex(old_keys).find(attribute_keys)]
         return network._replace(weights=network.weights._replace(attributes=attributes))

@@ -17,8 +17,8 @@ from postagger.network.trainer import Examples, Settings, fit
 from postagger.taggers.coded import CodedCorpus
 from postagger.taggers.crf.continuing import EarlierModel
 from postagger.taggers.labels import Labels
-from postagger.taggers.morphology.analyser import PART
 from postagger.taggers.morphology.learning import Syllabus
+from postagger.taggers.morphology.part import PART
 
 _TEMPERATURES = np.geomspace(0.7, 2.0, 22)
 _FEWEST_WORDS_TO_CALIBRATE = 1000
@@ -50,7 +50,7 @@ def train_crf(
         corpus = earlier.relabelled(corpus, tagset)
         syllabus = Syllabus(corpus.dictionary()[0]) if corpus.analyses else None
         if earlier.analyser is not None:
-            syllabus = Syllabus.adapted(earlier.analyser, corpus.dictionary()[0])
+            syllabus = Syllabus.adapted(earlier.analyser.stored, corpus.dictionary()[0])
         attribute_keys = syllabus.attribute_keys if syllabus else np.empty(0, np.int64)
         start = earlier.network(len(corpus.tags), attribute_keys)
         settings, corpus = replace(settings, shape=start.shape), earlier.completed(corpus)

@@ -10,7 +10,7 @@ from postagger.basics.lending import Lender
 from postagger.basics.modelfile import ModelFile
 from postagger.decoding.decoder import Decoder, markup_apart
 from postagger.decoding.model import Rescorer
-from postagger.kernels.arrays import Ids, Indices, appended, row_runs
+from postagger.kernels.arrays import Ids, Indices, appended
 from postagger.kernels.column import Column
 from postagger.kernels.keys import ABSENT
 from postagger.kernels.spans import Spans
@@ -18,15 +18,14 @@ from postagger.lattice.sparse import Lattice
 from postagger.taggers.morphology.cache import AnalysisCache, numbered_rows, rows_in
 from postagger.taggers.morphology.dictionary import (
     NO_FEATURES,
-    NOT_GIVEN,
-    Dictionary,
     Entries,
     keys_of,
 )
 from postagger.taggers.morphology.forms import Forms
 from postagger.taggers.morphology.lemmas import Lemmatiser
 from postagger.taggers.morphology.morphemes import Morphemes
-from postagger.taggers.morphology.neighbours import Neighbours, NeighbourScorer
+from postagger.taggers.morphology.neighbours import NeighbourScorer
+from postagger.taggers.morphology.part import Morphology
 from postagger.taggers.morphology.questions import (
     CASING,
     FEATURES,
@@ -40,40 +39,15 @@ from postagger.text.text import Text
 if TYPE_CHECKING:
     from postagger.network.model import CrfModel
 
-PART = "morphology"
-_WORDS_AT_ONCE = 1 << 16
-
 
 class Analyser:
     """A tagger's morphology. Its tables are built when first needed. Threads may share it."""
 
     def __init__(self, file: ModelFile, classes: Ids) -> None:
         """`file` is the tagger's, and `classes` each label's word class."""
-        part, self._classes = file.parts[PART], classes
-        self.dictionary = Dictionary.read(part, len(classes))
-        self.dotless = bool(part.fields["dotless"])
-        self.more_lemmas = None
-        if "more_labels" in part.arrays:
-            self.more_lemmas = Dictionary.read(part, len(classes), "more_")
-        has_features = set(self.dictionary.feats.names()) - {NOT_GIVEN, NO_FEATURES}
-        self.columns = ("lemma",) * bool(self.dictionary.has_lemma.any()) + ("feats",) * bool(
-            has_features
-        )
-        self.attribute_keys = part.array("attribute_keys", np.int64, None)
-        self._run_weights = part.array("run_weights", np.int8, None)
-        if (len(self._run_weights) - len(self.attribute_keys)).bit_count() != 1 or len(
-            self._run_weights
-        ) < len(self.attribute_keys):
-            raise ValueError("its weights for runs of letters do not fit its attributes")
-        self._neighbours, self._rescorer = None, cast(Rescorer | None, None)
-        if "neighbour_keys" in part.arrays:
-            keys = part.array("neighbour_keys", np.int64, None)
-            weights = part.array("neighbour_weights", np.float32, len(keys))
-            self._neighbours = Neighbours(keys, weights)
-        elif file.kind != "crf" or len(file.arrays.get("attributes", ())) != len(
-            self.attribute_keys
-        ):
-            raise ValueError("its network does not fit its features")
+        self.stored, self._classes = Morphology.read(file, len(classes)), classes
+        self.columns = self.stored.columns
+        self._rescorer: Rescorer | None = None
         self._caches = Lender(AnalysisCache, AnalysisCache.is_overfull)
 
     def analyse(
@@ -84,49 +58,6 @@ class Analyser:
             apart, order = markup_apart(text)
             found = self.analyse(apart, labels[order], wanted, decoder)
             return {name: column.take(np.argsort(order)) for name, column in found.items()}
-        starts = text.sentence_starts
-        if text.word_count <= _WORDS_AT_ONCE:
-            return self._analyse_run(text, labels, wanted, decoder)
-        runs = [
-            self._analyse_run(text.sentences(a, b), labels[starts[a] : starts[b]], wanted, decoder)
-            for a, b in row_runs(starts, _WORDS_AT_ONCE)
-        ]
-        return {name: Column.concatenate([run[name] for run in runs]) for name in runs[0]}
-
-    @cached_property
-    def _entries(self) -> Entries:
-        return Entries(self.dictionary, self.dotless)
-
-    @cached_property
-    def _questions(self) -> Questions:
-        return Questions(self._entries)
-
-    @cached_property
-    def _lemmatiser(self) -> Lemmatiser:
-        more = Entries(self.more_lemmas, self.dotless) if self.more_lemmas else None
-        return Lemmatiser(self._entries, more, self._classes)
-
-    @cached_property
-    def _feats(self) -> tuple[Spans, Indices, Ids]:
-        """The sets of features, their keys, and each option's set. NO_ANSWER has no features."""
-        names = [name or NO_FEATURES for name in self.dictionary.feats.names()]
-        values = Spans.of([*names, NO_FEATURES])
-        sets = np.append(self.dictionary.feats.ids, np.int32(len(names)))[self._questions.examples]
-        return values, keys_of(values), sets
-
-    @cached_property
-    def _shortlister(self) -> Shortlister:
-        choices = self._questions.choices_by_word(self.attribute_keys)
-        morphemes, labels = Morphemes(choices, self._run_weights), len(self._classes)
-        return Shortlister(self._questions, morphemes, labels, self._neighbours is None)
-
-    @cached_property
-    def _neighbour_scorer(self) -> NeighbourScorer | None:
-        return self._neighbours and NeighbourScorer(self._neighbours, self._questions)
-
-    def _analyse_run(
-        self, text: Text, labels: Ids, wanted: Collection[str], decoder: Decoder
-    ) -> dict[str, Column]:
         with self._caches.loan() as cache:
             table = np.empty((len(labels), 2), np.int32)
             table[:, 0], table[:, 1] = cache.words.add(text.words), labels
@@ -149,6 +80,41 @@ class Analyser:
                 found["lemma"] = self._lemmas(cache, answers)
             return found
 
+    @cached_property
+    def _entries(self) -> Entries:
+        return Entries(self.stored.dictionary, self.stored.dotless)
+
+    @cached_property
+    def _questions(self) -> Questions:
+        return Questions(self._entries)
+
+    @cached_property
+    def _lemmatiser(self) -> Lemmatiser:
+        more = self.stored.more_lemmas
+        entries = None if more is None else Entries(more, self.stored.dotless)
+        return Lemmatiser(self._entries, entries, self._classes)
+
+    @cached_property
+    def _feats(self) -> tuple[Spans, Indices, Ids]:
+        """The sets of features, their keys, and each option's set. NO_ANSWER has no features."""
+        names = [name or NO_FEATURES for name in self.stored.dictionary.feats.names()]
+        values = Spans.of([*names, NO_FEATURES])
+        sets = np.append(self.stored.dictionary.feats.ids, np.int32(len(names)))[
+            self._questions.examples
+        ]
+        return values, keys_of(values), sets
+
+    @cached_property
+    def _shortlister(self) -> Shortlister:
+        choices = self._questions.choices_by_word(self.stored.attribute_keys)
+        morphemes, labels = Morphemes(choices, self.stored.run_weights), len(self._classes)
+        return Shortlister(self._questions, morphemes, labels, self.stored.neighbours is None)
+
+    @cached_property
+    def _neighbour_scorer(self) -> NeighbourScorer | None:
+        neighbours = self.stored.neighbours
+        return None if neighbours is None else NeighbourScorer(neighbours, self._questions)
+
     def _lemmas(self, cache: AnalysisCache, answers: Ids) -> Column:
         known = len(cache.analyses)
         analyses, new = numbered_rows(cache.analyses, answers)
@@ -170,10 +136,10 @@ class Analyser:
     def _labelled(self, cache: AnalysisCache, pairs: Ids) -> tuple[Spans, LabelledWords]:
         raw, labels = cache.words.spans().take(pairs[:, 0]), pairs[:, 1].copy()
         rows = np.arange(len(pairs), dtype=np.int32)
-        return raw, LabelledWords(Forms.of(raw, self.dotless), rows, labels)
+        return raw, LabelledWords(Forms.of(raw, self.stored.dotless), rows, labels)
 
     def _network_scorer(self, decoder: Decoder) -> Rescorer:
         if self._rescorer is None:
-            choices = self._questions.choices(self.attribute_keys)
+            choices = self._questions.choices(self.stored.attribute_keys)
             self._rescorer = cast("CrfModel", decoder.model).option_scorer(choices)
         return self._rescorer

@@ -81,15 +81,9 @@ class Forms(NamedTuple):
 
 def combined(keys: Array, *numbers: Array | int) -> Indices:
     """A key for each combination. NO_KEY stays so. Model files hold some: it must not change."""
-    mixed = keys.astype(np.int64)
+    mixed: Array = keys.astype(np.int64)
     for number in numbers:
-        mixed = _combine(mixed, number)
-    return mixed
-
-
-def _combine(keys: Indices, numbers: Array | int) -> Indices:
-    mixed = (keys ^ keys >> 29) * _MULTIPLIER + numbers
-    mixed *= keys != NO_KEY
+        mixed = ((mixed ^ mixed >> 29) * _MULTIPLIER + number) * (mixed != NO_KEY)
     return mixed
 
 
@@ -103,8 +97,8 @@ def _kinds_of_code() -> Array:
 
 @kernel(no_cpython_wrapper=True)
 def _mix(key: int, code: int) -> int:
-    key = (key + signed(code)) * _MULTIPLIER
-    return key ^ key >> 29
+    mixed: int = (key + signed(code)) * _MULTIPLIER
+    return mixed ^ mixed >> 29
 
 
 @kernel

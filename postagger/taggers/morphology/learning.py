@@ -1,6 +1,5 @@
 """From a corpus's lemmas and features to the morphology part of a model file."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -12,11 +11,11 @@ from postagger.kernels.keys import numbered
 from postagger.kernels.spans import Spans
 from postagger.network.choices import Choices
 from postagger.taggers.coded import CodedCorpus
-from postagger.taggers.morphology.analyser import PART, Analyser
 from postagger.taggers.morphology.dictionary import NOT_GIVEN, Dictionary, Entries
 from postagger.taggers.morphology.forms import Forms, combined
 from postagger.taggers.morphology.morphemes import learn_weights
 from postagger.taggers.morphology.neighbours import Neighbours
+from postagger.taggers.morphology.part import Morphology
 from postagger.taggers.morphology.questions import FEATURES, Questions
 
 _LEAST_SHARE_UNINFLECTED = 0.9
@@ -32,7 +31,7 @@ class Syllabus:
         self.attribute_keys = self._questions.attribute_keys()
 
     @classmethod
-    def adapted(cls, earlier: Analyser, added: Dictionary) -> "Syllabus":
+    def adapted(cls, earlier: Morphology, added: Dictionary) -> "Syllabus":
         """Where a word and label get an analysis that is news, their old ones are forgotten.
 
         So a few sentences can correct a lemma, or bring in another convention.
@@ -80,31 +79,25 @@ class Syllabus:
 
     def for_network(self) -> ModelFile:
         """The part for a `crf`."""
-        return self._part({})
+        return self._part(None)
 
     def for_counts(self, corpus: CodedCorpus, answers: Ids) -> ModelFile:
         """The part for a tagger that has no network."""
-        word_keys = Forms.of(corpus.word_column().values, self._entries.dotless).keys[
-            corpus.word_ids
-        ]
-        keys, weights = Neighbours.of(
-            self._questions, word_keys, corpus.tag_ids, corpus.sentence_starts, answers
-        )
-        return self._part({"neighbour_keys": keys, "neighbour_weights": weights})
+        keys = Forms.of(corpus.word_column().values, self._entries.dotless).keys[corpus.word_ids]
+        starts = corpus.sentence_starts
+        return self._part(Neighbours.of(self._questions, keys, corpus.tag_ids, starts, answers))
 
-    def _part(self, arrays: Mapping[str, Array]) -> ModelFile:
-        more = self._more_lemmas
-        if more is not None and len(more.labels):
-            arrays = {**arrays, **more.arrays("more_")}
-        words, options, _ = self._questions.sightings(FEATURES)
+    def _part(self, neighbours: Neighbours | None) -> ModelFile:
+        entries, (words, options, _) = self._entries, self._questions.sightings(FEATURES)
         choices = self._questions.choices_by_word(self.attribute_keys)
-        arrays = {
-            **arrays,
-            **self._entries.dictionary.arrays(),
-            "attribute_keys": self.attribute_keys,
-            "run_weights": learn_weights(choices, words.forms, words.words, options),
-        }
-        return ModelFile(PART, {"dotless": self._entries.dotless}, arrays)
+        return Morphology(
+            dictionary=entries.dictionary,
+            more_lemmas=self._more_lemmas,
+            dotless=entries.dotless,
+            attribute_keys=self.attribute_keys,
+            run_weights=learn_weights(choices, words.forms, words.words, options),
+            neighbours=neighbours,
+        ).as_part()
 
 
 def counted_morphology(corpus: CodedCorpus) -> ModelFile:
