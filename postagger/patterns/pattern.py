@@ -1,7 +1,8 @@
 """A pattern, ready to be sought in columns of words."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
+from difflib import get_close_matches
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from postagger.patterns.automaton import Flags, Scanner
 from postagger.patterns.conditions import Kinds, Test, tests_in
 from postagger.patterns.syntax import TAG_ATTRIBUTES, fault, nearest, parse
 
+_SPELT = {"word", "lemma"}
 Tags = Mapping[str, Collection[str]]  # for each column of tags or features, all that it could hold
 
 
@@ -26,13 +28,25 @@ class Pattern:
         self.attributes = {test.attribute for test in self._regexes if test.attribute}
 
     def find(
-        self, columns: Mapping[str, Column], sentence_starts: Indices, universal: Collection[str]
+        self,
+        columns: Mapping[str, Column],
+        sentence_starts: Indices,
+        universal: Collection[str],
+        respelt: Callable[[Spans], tuple[Indices, Spans]],
     ) -> tuple[Indices, Indices]:
-        """Each match's first word and its end. A bare tag in `universal` is first of all a UPOS."""
+        """Each match's first word and its end.
+
+        universal: the bare tags that are first of all UPOS.
+        respelt: which of some words or lemmas have a second spelling that may match, and those.
+        """
+        others = {x: respelt(columns[x].values) for x in _SPELT & self.attributes if x in columns}
         verdicts = defaultdict[str, dict[Test, Flags]](dict)  # for each value of each column
         for test, regex in self._regexes.items():
             for name in self._columns_of(test, columns, universal):
                 verdicts[name][test] = test.passes(columns[name].values, regex)
+                if name in others:
+                    rows, spellings = others[name]
+                    verdicts[name][test][rows] |= test.passes(spellings, regex)
         kinds = Kinds(np.zeros(sentence_starts[-1], np.int32), 1, {})
         for name in verdicts:
             kinds = kinds.split(columns[name].ids, verdicts[name])
@@ -43,9 +57,7 @@ class Pattern:
     def check_tags(self, tags: Tags) -> None:
         """Refuse a tag that no word could have, which would give a zero that means nothing."""
         for test, regex in self._regexes.items():
-            if test.attribute in ("word", "lemma") or (
-                test.attribute == "feats" and not test.names
-            ):
+            if test.attribute in _SPELT or (test.attribute == "feats" and not test.names):
                 continue
             columns = [test.attribute] if test.attribute else TAG_ATTRIBUTES
             known = sorted(set().union(*(tags.get(name, ()) for name in columns)))
@@ -74,5 +86,8 @@ def _advice(test: Test, name: str, known: list[str], tags: Tags) -> str:
         return f'{cause} Did you mean [{other}="{name}"]?'
     if not known:
         return f"{cause} These words have no such tags: tag them first."
-    as_word = f' For a word, write "{name}".' if not test.attribute and not name.isupper() else ""
-    return f"{cause} Did you mean {nearest(name, known)}?{as_word}"
+    guess = f" Did you mean {nearest(name, known)}?"
+    if test.attribute or name.isupper():
+        return cause + guess
+    is_near = bool(get_close_matches(name.upper(), known, cutoff=0.7))
+    return f'{cause}{guess * is_near} For a word, write "{name}".'

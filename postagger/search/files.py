@@ -13,8 +13,8 @@ from postagger.basics.files import STANDARD_STREAM, PathLike, check_output
 from postagger.basics.plots import check_plot
 from postagger.formats.format import Format, Style, Writer
 from postagger.formats.output import open_writer
-from postagger.formats.paths import Paths, path_list, shown_name
-from postagger.formats.registry import FORMATS, output_format
+from postagger.formats.paths import Paths, path_list, shown_name, suffix_of
+from postagger.formats.registry import FORMATS, is_telling
 from postagger.formats.tables.writer import TableWriter
 from postagger.kernels.column import Column
 from postagger.patterns.pattern import Pattern
@@ -112,11 +112,12 @@ def _counted_and_group(names: tuple[str, ...]) -> tuple[str, str | None]:
 
 
 def _format(name: str | None, output: PathLike) -> Format:
-    format = output_format(name, output)
-    if format is not None and format not in map(FORMATS.get, _TABLES):
+    if name is None and not is_telling(output):
+        return _LINES
+    if (name := name or suffix_of(output)[1:]) not in _TABLES:
         tables = ", ".join(_TABLES)
-        raise InputError(f"Matches cannot be written as {format.name}. Choose from txt, {tables}.")
-    return format or _LINES
+        raise InputError(f"Matches cannot be written as {name}. Name a .txt file, or {tables}.")
+    return FORMATS[name]
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from postagger.kernels.spans import SEPARATOR, Spans, to_utf8
 from postagger.text import glossary, tagsets
 from postagger.text.frames import NamedColumns, as_frame
 from postagger.text.tokens import ANALYSES, Token, as_tokens
+from postagger.text.typography import normalise
 from postagger.text.widths import widths_before
 
 if TYPE_CHECKING:
@@ -73,7 +74,9 @@ class Matches(Sequence[Match]):
         if "word" in pattern.attributes:
             columns = ChainMap({"word": Column.of(text.words)}, columns)
         # (matches,) each, into the text's words
-        self.starts, self.ends = pattern.find(columns, text.sentence_starts, tagsets.UPOS)
+        self.starts, self.ends = pattern.find(
+            columns, text.sentence_starts, tagsets.UPOS, _as_typed
+        )
 
     def counts(self, by: str = "word") -> Counter[str]:
         """How often each match occurs, commonest first. `by` may also be lemma, upos or xpos."""
@@ -202,6 +205,14 @@ def _standard(column: str, tags: set[str]) -> Iterable[str]:
     others = (tagsets.UNIVERSAL, tagsets.PENN)
     standards = others if column == "xpos" else (tagsets.UPOS, *others)
     return next((tagset for tagset in standards if tags - {tagsets.UNTAGGED} <= tagset), ())
+
+
+def _as_typed(words: Spans) -> tuple[Indices, Spans]:
+    """Those that are typeset, as *n’t* is, and how each is typed. A dash stays one character."""
+    spaced = _spaced(words)
+    rows = np.unique(spaced.ends.searchsorted(np.flatnonzero(spaced.data >= 0xC0), "right"))
+    typed = (min(normalise(word), word, key=len) for word in words.take(rows).strings())
+    return rows, Spans.of(list(typed))
 
 
 def _spaced(strings: Spans) -> Spans:

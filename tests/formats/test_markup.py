@@ -18,7 +18,7 @@ are back.
 
 They&rsquo;re&nbsp;late.<script>var a = "<p>";</script><p hidden>No</p><pre>ls -l</pre>
 <table><tr><td>Tide<td style="DISPLAY: none">No<td>High wa&shy;ter</table>One<br> <br>Two<!-- No -->
-</main></html><p>After the end"""
+</main></html><p><a>After</a><a>the</a> <a>e</a>n<a>d</a>"""
 PAGE_SEEN = (
     "Harbour news\n\nThe ferry & the tug\nare back. They’re late.\n\nTide\n\nHigh water\n\n"
     "One\n\nTwo\n\nAfter the end"

@@ -86,6 +86,12 @@ def test_matches_agree_with_re_where_greedy_is_longest(ours, theirs):
     assert spans(lettered([letters]).search(ours)) == expected
 
 
+def test_a_typed_word_finds_the_typeset_one():
+    text = Text.of([["n’t", "n't", "cafe\u0301", "—", "so"]])
+    assert text.search('''"n't" | "café"''').starts.tolist() == [0, 1, 2]
+    assert text.search('"n’t" | ".."').starts.tolist() == [0, 4]
+
+
 def test_many_tests_on_two_columns():
     pairs = [(str(word), str(lemma)) for word in range(70) for lemma in range(70)]
     text = tagged([[word for word, _ in pairs]], lemma=" ".join(lemma for _, lemma in pairs))
@@ -140,6 +146,7 @@ def test_conditions(pattern, expected):
     [
         ("", "Character 1 .* expected a tag"),
         ("ADJ+ NUON", r"Character 6 .*ADJ\+ ►NUON .*Did you mean NOUN\?"),
+        ("running", "'running'. For a word"),
         ("noun", 'mean NOUN.*write "noun"'),
         ('[upos!="NOUN|VREB"]', "no upos 'VREB'. Did you mean VERB"),
         ('[upos="NN"]', r'mean \[xpos="NN"\]'),

@@ -40,6 +40,8 @@ _DECLARED_WITHIN = 1 << 16  # bytes. The standard says 1,024, but saved pages pu
 
 class _HtmlWalker(Walker):
     def is_ignored(self, tag: str, attributes: Mapping[str, str]) -> bool:
+        if tag == "a" and self.follows("a"):  # a menu, which its style sheet spaces out
+            self.data(" ")
         may_hide = attributes and ("style" in attributes or "hidden" in attributes)
         return not may_hide and tag not in _TELLING
 

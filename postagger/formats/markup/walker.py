@@ -24,11 +24,16 @@ class Walker:
         self._texts: list[str] = []
         self.data = self._texts.append  # the parser gives a run of text in several parts
         self._depth = self._hidden_depth = 0
+        self._last_ignored = "", 0  # end tag, and how many parts of text came before it
         self._open_depths = [0]  # of the elements that were entered
 
     def is_ignored(self, tag: str, attributes: Mapping[str, str]) -> bool:
         """Whether its content is read as if its tags were not there."""
         return False
+
+    def follows(self, tag: str) -> bool:
+        """Whether an ignored element of this name has just ended."""
+        return self._last_ignored == (tag, len(self._texts))
 
     def is_hidden(self, element: Element) -> bool:
         raise NotImplementedError
@@ -78,6 +83,8 @@ class Walker:
             element, self.current = self.current, self.current.parent or self.current
             self._open_depths.pop()
             self.leave(element)
+        else:
+            self._last_ignored = tag, len(self._texts)
         self._depth -= 1
 
     def close(self) -> None:
@@ -113,7 +120,7 @@ class Walker:
         yield self.visible.cut(is_last=True)
 
     def _end_text(self) -> None:
-        text = "".join(self._texts)
+        text, self._last_ignored = "".join(self._texts), ("", 0)
         self._texts.clear()
         if text and not self._hidden_depth:
             self.current.has_text |= not text.isspace()
