@@ -30,6 +30,7 @@ LANGUAGES = {
 BESIDE_UDPIPE = ("fr_sequoia", "tr_imst")
 MEASURES = ("Tokens", "Words", "Sentences", "UPOS", "UFeats", "Lemmas")
 ROUNDS = 3
+OPENING = 100  # characters
 
 
 def raw_text(name, *parts):
@@ -106,12 +107,14 @@ def gold_word_rows(peers, part, folder):
 
 
 def speed_rows(name, peer, folder):
-    """Each round has a model that has met no word. The text is the whole treebank's."""
+    """Each round has a model that has met next to no word. The text is the whole treebank's."""
     text, source = raw_text(name, "train", "dev", "test"), folder / "raw.txt"
     source.write_text(text, "utf-8")
     tagger, training = trained(name)
     words = tagger.annotate(text).word_count
     fresh = [postagger.Tagger.from_bytes(tagger.to_bytes()) for _ in range(ROUNDS)]
+    for model in fresh:  # a model's tables are built on first use, and UDPipe's when it loads
+        model.annotate(text[:OPENING] + " Qzxqzx")
     ours = min(cpu_seconds(lambda model=model: by_us(model, source))[1] for model in fresh)
     theirs = cpu_seconds(lambda: peer.from_text(text))[1]
     rates = f"{words / ours:,.0f}", f"{words / theirs:,.0f}", f"{theirs / ours:.0f}x"

@@ -185,6 +185,12 @@ def test_wraps_typography_and_neighbours_change_nothing(taggers):
     assert list(map(len, wide)) == list(map(len, plain))
 
 
+def test_a_mark_that_the_corpus_lacks_joins_no_word(taggers):
+    for mark in "”§)":
+        assert mark in rows(taggers["unspaced"], f"{IDEOGRAPHS[10]}{mark},{IDEOGRAPHS[0]}")[0]
+        assert mark in rows(taggers["spaced"], f"L{mark}pami sr{mark} Bako")[0]
+
+
 def test_modes(taggers):
     text = "Lo pami al Bako. Lo san\nlu"
     assert rows(taggers["spaced"], text, "lines") == [

@@ -47,6 +47,8 @@ class Rule(NamedTuple):
         """In the token's letter case."""
         stem = token[len(self.prefix) : len(token) - len(self.suffix)]
         words = (self.head + stem + self.tail).split(WORD_BREAK)
+        if token.islower():
+            return words
         if folded("".join(words)) == folded(token):
             return [token[a:b] for a, b in pairwise(accumulate(map(len, words), initial=0))]
         if len(token) > 1 and token.isupper():

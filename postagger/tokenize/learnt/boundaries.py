@@ -5,6 +5,7 @@ import numpy as np
 from postagger.basics.modelfile import ModelFile
 from postagger.decoding.spelling import FIRST_PREFIX, FIRST_SUFFIX, FORM, LOWERED, SHAPE
 from postagger.kernels.arrays import Array, Bytes, Indices, row_runs
+from postagger.kernels.keys import ABSENT, KeyIndex, numbered
 from postagger.network.trainer import Settings
 from postagger.tokenize.learnt import neutral
 from postagger.tokenize.learnt.atoms import ADDRESS, EMOJI, KINDS, STOP, UNSPACED, Atoms
@@ -14,6 +15,7 @@ from postagger.tokenize.learnt.neutral import NOTHING, SENTENCE, TOKEN, after, b
 from postagger.tokenize.sentences import BREAK, SPACED, TIGHT
 
 _SPELLING = [FORM, LOWERED, SHAPE, FIRST_SUFFIX, FIRST_SUFFIX + 2, FIRST_SUFFIX + 4, FIRST_PREFIX]
+_LEAST_BINDING = 0.005  # of a mark's sightings; less is taken for slips in the corpus
 _HARD_SHARE, _MOST_TAGS = 0.1, 15
 _FEWEST_SENTENCES = 300  # fewer show too few ways to end one, so the neutral rules add theirs
 _ATOMS_AT_ONCE = 16_384  # their rows stay in the processor's cache
@@ -28,6 +30,7 @@ class Boundaries:
         keys = file.array("known_keys", np.int64, None)
         self._known = KnownWords(keys, file.array("known_marks", np.int32, len(keys)))
         self._bridges = file.array("bridges", np.bool_, KINDS, KINDS)
+        self._binding_marks = KeyIndex(file.array("binding_marks", np.int64, None))
         self._verdicts = file.array("label_verdicts", np.uint8, None, below=SENTENCE + 1)
         if len(np.unique(self._verdicts)) <= SENTENCE:
             raise ValueError("its tokenizer lacks labels")
@@ -39,24 +42,28 @@ class Boundaries:
         starts = _paragraph_starts(atoms)
         for first, last in row_runs(starts, _ATOMS_AT_ONCE):
             part = atoms.part(starts[first], starts[last])
-            least = np.where(self._may_continue(part), NOTHING, TOKEN)
-            least[part.gaps == BREAK] = SENTENCE
             seen = _as_seen(part, self._unspaced)
+            hints = neutral.verdicts(seen)
+            least = np.where(self._may_continue(part, hints), NOTHING, TOKEN)
+            least[part.gaps == BREAK] = SENTENCE
             allowed = (self._verdicts >= np.arange(SENTENCE + 1)[:, None]).take(least, axis=0)
-            labels = self._labeller.best(_items(seen, self._known.matches(seen)), allowed)
+            labels = self._labeller.best(_items(seen, hints, self._known.matches(seen)), allowed)
             its = found[starts[first] : starts[last]]
             its[:] = self._verdicts[labels]
             if self._is_novice:  # but a stop that it made part of a word is an abbreviation's
                 is_free = (its == TOKEN) & (before(its) != NOTHING)
-                its[is_free & (neutral.verdicts(seen) == SENTENCE)] = SENTENCE
+                its[is_free & (hints == SENTENCE)] = SENTENCE
         return found
 
-    def _may_continue(self, atoms: Atoms) -> Array:
-        """A token holds a space only between kinds of atom where the corpus's tokens did."""
+    def _may_continue(self, atoms: Atoms, hints: Bytes) -> Array:
+        """A token holds a space or a mark only as the corpus's tokens did, or the hints allow."""
         kinds = atoms.kinds
+        is_binding = self._binding_marks.find(atoms.spellings.keys[atoms.ids, LOWERED]) != ABSENT
+        is_loose = (kinds >= STOP) & ~is_binding
         stands_alone = (kinds == ADDRESS) | (kinds == EMOJI)
         may: Array = (atoms.gaps == TIGHT) | idle_wraps(atoms) | self._bridges[before(kinds), kinds]
-        may &= ~stands_alone & ~before(stands_alone)
+        may &= ~(is_loose | before(is_loose)) | (hints == NOTHING)
+        may &= ~(stands_alone | before(stands_alone))
         return may
 
 
@@ -77,17 +84,26 @@ def learn_boundaries(
     bridges = np.zeros((KINDS, KINDS), np.bool_)
     bridges[before(atoms.kinds)[bridged], atoms.kinds[bridged]] = True
     known = KnownWords.count(seen, lengths, tags)
-    items = _items(seen, KnownWords.held_out_matches(seen, lengths, tags))
+    items = _items(seen, neutral.verdicts(seen), KnownWords.held_out_matches(seen, lengths, tags))
     labels, label_verdicts = _labels(verdicts, tags)
     arrays: dict[str, Array] = {
         "known_keys": known.keys,
         "known_marks": known.marks,
         "bridges": bridges,
+        "binding_marks": _binding_marks(atoms, verdicts),
         "label_verdicts": label_verdicts,
     }
     network = learn(items, labels, len(label_verdicts), settings, seed, progress)
     fields = {"unspaced_scripts": unspaced_scripts, "sentences": int(np.sum(verdicts == SENTENCE))}
     return ModelFile("boundaries", fields, arrays).with_part("network", network)
+
+
+def _binding_marks(atoms: Atoms, verdicts: Bytes) -> Indices:
+    """The keys of the punctuation that is at times part of a longer token."""
+    is_mark, is_inner = atoms.kinds >= STOP, verdicts == NOTHING
+    keys, ids = numbered(atoms.spellings.keys[atoms.ids[is_mark], LOWERED])
+    bound = np.bincount(ids, (is_inner | after(is_inner))[is_mark])
+    return keys[bound > _LEAST_BINDING * np.bincount(ids)]
 
 
 def _labels(verdicts: Bytes, tags: Array) -> tuple[Array, Bytes]:
@@ -127,10 +143,10 @@ def _paragraph_starts(atoms: Atoms) -> Indices:
     return np.append(np.flatnonzero(atoms.gaps == BREAK), len(atoms.gaps))
 
 
-def _items(atoms: Atoms, known: Matches) -> Items:
+def _items(atoms: Atoms, hint: Bytes, known: Matches) -> Items:
     spelling = atoms.spellings.keys[:, _SPELLING].take(atoms.ids, axis=0)
     word, shape, gap = spelling[:, LOWERED], spelling[:, SHAPE], atoms.gaps
-    hint, next_gap, goes_on = neutral.verdicts(atoms), after(gap), gap != BREAK
+    next_gap, goes_on = after(gap), gap != BREAK
     last_word, last_shape = before(word) * goes_on, before(shape) * goes_on
     next_word = after(word * goes_on)
     first, inner, last = map(without_tag, (known.first, known.inner, known.last))
