@@ -150,6 +150,7 @@ def test_what_python_saves_is_as_private_as_what_it_read():
         ["corpus", "convert", "odd.txt", "-o", "/dev/stdout"],
         ["search", "[]", "odd.txt"],
         ["info", "odd.model"],
+        ["explain", CONTROLS],
         [CONTROLS],
     ],
     ids=lambda arguments: ascii(arguments[0]),
