@@ -56,14 +56,14 @@ class Annotator:
         if self._analyser is None or MORPHOLOGY.keys().isdisjoint(wanted):
             labels, confidence = decoder.decode(text, tag_of_label)
         else:
-            decoded, analysed = [], []
-            for run in _runs(text):
+            decoded: list[Decoded] = []
+
+            def tagged(run: Text) -> tuple[Text, Ids]:
                 decoded.append(decoder.decode(run, tag_of_label))
-                analysed.append(self._analyser.analyse(run, decoded[-1].labels, wanted, decoder))
+                return run, decoded[-1].labels
+
+            found = self._analyser.analyse(map(tagged, _runs(text)), wanted, decoder)
             labels, confidence = Decoded.joined(decoded)
-            for name, first in analysed[0].items():
-                parts = [columns[name] for columns in analysed]
-                found[name] = Column.concatenate(parts) if len(parts) > 1 else first
         if self._pinned_lemmas and "lemma" in found:
             found["lemma"] = self._pinned_lemmas.over(found["lemma"], text.words, labels)
         tags = self._tags_of_labels

@@ -54,7 +54,7 @@ class EarlierModel:
         labels, analyses = len(self.labels.names), dict(corpus.analyses)
         decoder, is_old = Decoder(self._model, Lexicon({}, labels)), corpus.tag_ids < labels
         wanted = self.analyser.columns
-        found = self.analyser.analyse(corpus.batch(), corpus.tag_ids * is_old, wanted, decoder)
+        found = self.analyser.analyse([(corpus.batch(), corpus.tag_ids * is_old)], wanted, decoder)
         for name, own in found.items():
             given = corpus.column(name)
             shifted = own.ids + len(given.values.starts)

@@ -1,6 +1,6 @@
 """Lemmas and features for a text whose words have their labels."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
@@ -15,7 +15,7 @@ from postagger.kernels.column import Column
 from postagger.kernels.keys import ABSENT
 from postagger.kernels.spans import Spans
 from postagger.lattice.sparse import Lattice
-from postagger.taggers.morphology.cache import AnalysisCache, numbered_rows, rows_in
+from postagger.taggers.morphology.cache import AnalysisCache
 from postagger.taggers.morphology.dictionary import (
     NO_FEATURES,
     Entries,
@@ -39,6 +39,8 @@ from postagger.text.text import Text
 if TYPE_CHECKING:
     from postagger.network.model import CrfModel
 
+_LEMMAS_AT_ONCE = 8192
+
 
 class Analyser:
     """A tagger's morphology. Its tables are built when first needed. Threads may share it."""
@@ -51,33 +53,18 @@ class Analyser:
         self._caches = Lender(AnalysisCache, AnalysisCache.is_overfull)
 
     def analyse(
-        self, text: Text, labels: Ids, wanted: Collection[str], decoder: Decoder
+        self, runs: Iterable[tuple[Text, Ids]], wanted: Collection[str], decoder: Decoder
     ) -> dict[str, Column]:
-        """Those of `columns` that are wanted."""
-        if len(text.markup):
-            apart, order = markup_apart(text)
-            found = self.analyse(apart, labels[order], wanted, decoder)
-            return {name: column.take(np.argsort(order)) for name, column in found.items()}
+        """The wanted ones of `columns`, for one or more runs of sentences and their labels."""
         with self._caches.loan() as cache:
-            table = np.empty((len(labels), 2), np.int32)
-            table[:, 0], table[:, 1] = cache.words.add(text.words), labels
-            pairs, new = numbered_rows(cache.pairs, table)
-            if len(new):
-                words = self._labelled(cache, new)[1]
-                cache.add_pairs(words.forms.keys, self._shortlister.shortlists(words))
-            word_starts, options = cache.open_options(pairs)
-            scores = np.empty(len(options), np.float32)
-            lattice = Lattice(text.sentence_starts, word_starts, options, scores)
-            if self._neighbour_scorer is not None:
-                scores = self._neighbour_scorer.scores(cache.word_keys[pairs], labels, lattice)
-            else:
-                scores = decoder.rescored(text, lattice, self._network_scorer(decoder)).scores
-            answers, found = cache.best_options(pairs, scores), {}
+            analyses = np.concatenate([self._analyses(cache, *run, decoder) for run in runs])
+            found = {}
             if "feats" in wanted:
                 values, _, sets = self._feats
-                found["feats"] = Column(values, sets.take(answers[:, 1 + FEATURES]))
+                options = cache.analyses.rows[analyses, 1 + FEATURES]
+                found["feats"] = Column(values, sets.take(options))
             if "lemma" in wanted:
-                found["lemma"] = self._lemmas(cache, answers)
+                found["lemma"] = self._lemmas(cache, analyses)
             return found
 
     @cached_property
@@ -115,11 +102,30 @@ class Analyser:
         neighbours = self.stored.neighbours
         return None if neighbours is None else NeighbourScorer(neighbours, self._questions)
 
-    def _lemmas(self, cache: AnalysisCache, answers: Ids) -> Column:
-        known = len(cache.analyses)
-        analyses, new = numbered_rows(cache.analyses, answers)
+    def _analyses(self, cache: AnalysisCache, text: Text, labels: Ids, decoder: Decoder) -> Ids:
+        """Each word's number among the cache's analyses."""
+        if len(text.markup):
+            apart, order = markup_apart(text)
+            return self._analyses(cache, apart, labels[order], decoder)[np.argsort(order)]
+        table = np.empty((len(labels), 2), np.int32)
+        table[:, 0], table[:, 1] = cache.words.add(text.words), labels
+        pairs, new = cache.pairs.add(table, len(cache.words))
         if len(new):
-            raw, words = self._labelled(cache, rows_in(cache.pairs, 2)[new[:, 0]])
+            words = self._labelled(cache, new)[1]
+            cache.describe_new_pairs(words.forms.keys, self._shortlister.shortlists(words))
+        word_starts, options = cache.open_options(pairs)
+        lattice = Lattice(text.sentence_starts, word_starts, options, np.empty(len(options), "f"))
+        if self._neighbour_scorer is not None:
+            scores = self._neighbour_scorer.scores(cache.word_keys[pairs], labels, lattice)
+        else:
+            scores = decoder.rescored(text, lattice, self._network_scorer(decoder)).scores
+        return cache.analyses.add(cache.best_options(pairs, scores), cache.pairs.count)[0]
+
+    def _lemmas(self, cache: AnalysisCache, analyses: Ids) -> Column:
+        for known in range(cache.lemmatised, cache.analyses.count, _LEMMAS_AT_ONCE):
+            cache.lemmatised = min(known + _LEMMAS_AT_ONCE, cache.analyses.count)
+            new = cache.analyses.rows[known : cache.lemmatised]
+            raw, words = self._labelled(cache, cache.pairs.rows[new[:, 0]])
             entries = self._questions.examples[new[:, 1:]]
             casings = self._entries.lemma_casings[entries[:, CASING]]
             casings = np.where(entries[:, CASING] == ABSENT, words.forms.casings, casings)

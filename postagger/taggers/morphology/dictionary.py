@@ -8,8 +8,9 @@ import numpy as np
 from postagger.basics.modelfile import ModelFile
 from postagger.kernels.arrays import Array, Ids, Indices
 from postagger.kernels.column import Column, combinations
+from postagger.kernels.keys import numbered
 from postagger.kernels.spans import Spans, from_utf8, to_utf8
-from postagger.taggers.morphology.forms import Forms
+from postagger.taggers.morphology.forms import Forms, combined
 
 MORPHOLOGY = {"lemma": "lemmas", "feats": "features"}  # its columns, and what each holds
 NOT_GIVEN = ""  # in place of a lemma or of features
@@ -104,6 +105,13 @@ class Entries:
         self.lemmas_as_spelt = self.lemma_forms.written.keys()[self.lemmas]
         self.lemma_casings = self.lemma_forms.casings[self.lemmas]
         self.feats_keys = keys_of(dictionary.feats.values)[dictionary.feats.ids]
+
+    def uninflected_kinds(self, least_share: float) -> Indices:
+        """The keys of features with a label whose words are so often their own lemmas."""
+        kinds, ids = numbered(combined(self.feats_keys, self.labels))
+        given = self.dictionary.has_lemma
+        same = np.bincount(ids, given & (self.word_keys == self.lemma_keys))
+        return kinds[same > least_share * (np.bincount(ids, given) + 1)]
 
 
 def keys_of(strings: Spans) -> Indices:

@@ -23,6 +23,7 @@ _NEVER_FITS = 1 << 40  # letters to cut
 _DOUBT, _ODDS, _LONGEST_LONE_ADDITION, _TELLING_LENGTH = 8.0, 1000.0, 2, 4
 # How much likelier a result is if it is a known lemma of its class, any known lemma, a known word.
 _LOG_BOOSTS = np.log([60.0, 4.0, 1.5])
+_FEWEST_FRONT_EDITS = 0.01  # of the words
 _WEIGHT_OF_FORMS = 0.7  # a lemma that has had many forms is likelier to have another
 
 
@@ -62,13 +63,19 @@ class Guesser:
         front, back = _contexts(seen, entries.feats_keys[rows])
         before = lemma_letters.pieces(starts, starts + lemma_firsts)
         after = lemma_letters.pieces(starts + lemma_firsts + lengths, ends)
+        if np.count_nonzero(word_firsts + lemma_firsts) < _FEWEST_FRONT_EDITS * len(rows):
+            front = front[:, :1]  # they are slips, so no beginning is worth telling apart
+        self._front_levels = front.shape[1]
         self._front_edits, self._fronts = _learn(front, word_firsts, before)
         self._back_edits, self._backs = _learn(back, word_lengths - word_firsts - lengths, after)
 
     def guess(self, words: LabelledWords, feats_keys: Indices) -> Letters:
         """Each word's likeliest lemma, folded. It is the word itself if no edit fits."""
         front, back = _contexts(words, feats_keys)
-        fronts, backs = self._fronts.likeliest(front, _ODDS), self._backs.likeliest(back, _ODDS)
+        fronts, backs = (
+            self._fronts.likeliest(front[:, : self._front_levels], _ODDS),
+            self._backs.likeliest(back, _ODDS),
+        )
         edits = self._front_edits, self._back_edits
         starts, shares, lemmas = _edited(words.forms.folded, words.words, fronts, backs, edits)
         keys, classes = lemmas.keys(), self._classes[words.labels].repeat(np.diff(starts))

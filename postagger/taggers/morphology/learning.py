@@ -7,7 +7,6 @@ import numpy as np
 from postagger.basics.modelfile import ModelFile
 from postagger.kernels.arrays import Array, Ids
 from postagger.kernels.column import Column
-from postagger.kernels.keys import numbered
 from postagger.kernels.spans import Spans
 from postagger.network.choices import Choices
 from postagger.taggers.coded import CodedCorpus
@@ -68,13 +67,9 @@ class Syllabus:
 
         So a text that has only been tagged tells which words are lemmas.
         """
-        own, other = self._entries, Entries(analysed, self._entries.dotless)
-        keys = [combined(entries.feats_keys, entries.labels) for entries in (own, other)]
-        kinds, ids = numbered(np.concatenate(keys))
-        own_ids, given = ids[: len(own.labels)], own.dictionary.has_lemma
-        same = np.bincount(own_ids, given & (own.word_keys == own.lemma_keys), len(kinds))
-        is_plain = same > _LEAST_SHARE_UNINFLECTED * np.bincount(own_ids, given, len(kinds))
-        found = analysed.take(np.flatnonzero(is_plain[ids[len(own_ids) :]]))
+        other = Entries(analysed, self._entries.dotless)
+        kinds = self._entries.uninflected_kinds(_LEAST_SHARE_UNINFLECTED)
+        found = analysed.take(np.isin(combined(other.feats_keys, other.labels), kinds))
         return Dictionary(found.words, found.labels, found.words, found.feats, found.counts)
 
     def for_network(self) -> ModelFile:

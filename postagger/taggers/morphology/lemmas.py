@@ -8,7 +8,7 @@ import numpy as np
 
 from postagger.kernels.arrays import Ids, Indices
 from postagger.kernels.column import Column
-from postagger.kernels.keys import ABSENT
+from postagger.kernels.keys import ABSENT, KeyIndex
 from postagger.kernels.numbering import Numbering
 from postagger.kernels.spans import Spans
 from postagger.taggers.morphology.backoff import Commonest
@@ -18,6 +18,7 @@ from postagger.taggers.morphology.forms import LOWER, combined
 from postagger.taggers.morphology.questions import LabelledWords
 from postagger.text.tagsets import UNTAGGED
 
+_LEAST_SHARE_UNINFLECTED = 0.96  # with such a label and features, a word is not worth a guess
 _GUESSES_AT_ONCE = 2048  # each may try a hundred edits
 
 
@@ -32,6 +33,7 @@ class Lemmatiser:
         keys, counts = entries.lemma_keys[rows], entries.counts[rows]
         contexts = self._contexts(seen, entries.feats_keys[rows])
         self._lookups = [Commonest(context, keys, counts) for context in contexts]
+        self._uninflected = KeyIndex(entries.uninflected_kinds(_LEAST_SHARE_UNINFLECTED))
         self._as_written = Numbering()
         self._as_written.add(entries.dictionary.lemmas.values)
         cased = combined(keys, entries.lemma_casings[rows])
@@ -53,6 +55,9 @@ class Lemmatiser:
         is_whole = forms.is_literal[words.words] | ~(is_known | is_guessable)
         unknown = np.flatnonzero(~is_known & ~is_whole)
         keys, strings = entries.lemma_keys[found], np.empty(len(found), object)
+        is_plain = self._uninflected.find(combined(feats_keys, words.labels)[unknown]) != ABSENT
+        plain, unknown = unknown[is_plain], unknown[~is_plain]
+        keys[plain] = forms.keys[words.words[plain]]
         for first in range(0, len(unknown), _GUESSES_AT_ONCE):
             some = unknown[first : first + _GUESSES_AT_ONCE]
             guessed = self._guesser.guess(words.take(some), feats_keys[some])
@@ -61,13 +66,15 @@ class Lemmatiser:
         # A lemma is spelt as the word is, or else as in the corpus, or else by its casing.
         raw = raw.take(words.words)
         # Only a word in other typography may be spelt otherwise; a dash is not made two hyphens.
-        is_plain = np.where(has_letters, raw.ends - raw.starts == lengths, lengths > 1)
+        is_typeset = ~np.where(has_letters, raw.ends - raw.starts == lengths, lengths > 1)
         is_same = (keys == forms.keys[words.words]) & (casings == forms.casings[words.words])
-        is_whole |= is_same & (is_plain | (self._as_written.find(raw) != ABSENT))
+        is_whole |= is_same & (~is_typeset | (self._as_written.find(raw) != ABSENT))
         spellings = self._spellings.find(combined(keys, casings))
         unspelt = np.flatnonzero((spellings == ABSENT) & ~is_whole)
         recased = unspelt[is_known[unspelt]]
         strings[recased] = entries.lemma_forms.folded.take(entries.lemmas[found[recased]]).strings()
+        same = np.intersect1d(unspelt, plain, assume_unique=True)
+        strings[same] = forms.folded.take(words.words[same]).strings()
         capital = unspelt[casings[unspelt] != LOWER]
         letters = (x.take(words.words[capital]).strings() for x in (forms.written, forms.folded))
         strings[capital] = list(map(_with_capitals, strings[capital], *letters))
