@@ -1,5 +1,7 @@
 """Work that depends only on a word's spelling, done once for each distinct word."""
 
+import weakref
+
 import numpy as np
 
 from postagger.decoding.candidates import choose, gather
@@ -30,16 +32,21 @@ class WordCache:
         # All the room is taken at once: it costs nothing until it is used, and copying it would.
         self._numbering, self._analysed = Numbering(), _AnalysedWords(model, self._capacity)
         self.is_overfull = False  # by a single text: it should not be kept
+        self._latest: tuple[weakref.ref[Text], Ids] | None = None
 
     def lattice(self, text: Text) -> Lattice:
-        return self._analysed.lattice(self._ids(text.words), text.sentence_starts, prune=True)
+        ids = self._ids(text.words)
+        self._latest = weakref.ref(text), ids
+        return self._analysed.lattice(ids, text.sentence_starts, prune=True)
 
     def best_labels(self, sentence: Spans) -> Ids:
         ids, analysed = self._ids(sentence), self._analysed
         return analysed.model.best_labels(ids, analysed.shortlists, analysed.rows)
 
     def rescored(self, text: Text, lattice: Lattice, score: Rescorer) -> Lattice:
-        ids = self._ids(text.words)  # first, since it may move the rows
+        # As a rule it has just been tagged, and need not be numbered again.
+        latest = self._latest
+        ids = latest[1] if latest and latest[0]() is text else self._ids(text.words)
         return score(lattice, ids, self._analysed.rows)
 
     def _ids(self, words: Spans) -> Ids:
@@ -47,7 +54,7 @@ class WordCache:
         analysed, ids = self._analysed, self._numbering.add(words)
         if len(self._numbering) > analysed.count:
             if self._is_full():
-                self._numbering, analysed.count = Numbering(), 0
+                self._numbering, analysed.count, self._latest = Numbering(), 0, None
                 ids = self._numbering.add(words)
                 self.is_overfull = self._is_full()
             analysed.extend(self._numbering.spans(analysed.count), self._lexicon)

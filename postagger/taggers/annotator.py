@@ -16,7 +16,7 @@ from postagger.taggers.morphology.pinned import PinnedLemmas
 from postagger.text.text import Text
 from postagger.text.tokens import ANALYSES
 
-_WORDS_AT_ONCE = 1 << 15  # so that the words are still in the decoder's cache after their tagging
+_WORDS_AT_ONCE = 48_000  # so that the words are still in the decoder's cache after their tagging
 
 
 class Annotator:

@@ -57,14 +57,14 @@ class Analyser:
     ) -> dict[str, Column]:
         """The wanted ones of `columns`, for one or more runs of sentences and their labels."""
         with self._caches.loan() as cache:
-            analyses = np.concatenate([self._analyses(cache, *run, decoder) for run in runs])
-            found = {}
+            analyses, found = [self._analyses(cache, *run, decoder) for run in runs], {}
             if "feats" in wanted:
-                values, _, sets = self._feats
-                options = cache.analyses.rows[analyses, 1 + FEATURES]
-                found["feats"] = Column(values, sets.take(options))
+                (values, _, sets), options = self._feats, cache.analyses.rows[:, 1 + FEATURES]
+                ids = np.concatenate([sets.take(options[some]) for some in analyses])
+                found["feats"] = Column(values, ids)
             if "lemma" in wanted:
-                found["lemma"] = self._lemmas(cache, analyses)
+                self._lemmatise(cache)
+                found["lemma"] = cache.lemma_column(np.concatenate(analyses))
             return found
 
     @cached_property
@@ -121,7 +121,7 @@ class Analyser:
             scores = decoder.rescored(text, lattice, self._network_scorer(decoder)).scores
         return cache.analyses.add(cache.best_options(pairs, scores), cache.pairs.count)[0]
 
-    def _lemmas(self, cache: AnalysisCache, analyses: Ids) -> Column:
+    def _lemmatise(self, cache: AnalysisCache) -> None:
         for known in range(cache.lemmatised, cache.analyses.count, _LEMMAS_AT_ONCE):
             cache.lemmatised = min(known + _LEMMAS_AT_ONCE, cache.analyses.count)
             new = cache.analyses.rows[known : cache.lemmatised]
@@ -133,11 +133,6 @@ class Analyser:
             feats_keys = feats_keys[sets[new[:, 1 + FEATURES]]]
             lemmas = self._lemmatiser.lemmas(raw, words, feats_keys, casings, entries[:, HOMOGRAPH])
             cache.lemma_ids = appended(cache.lemma_ids, known, cache.lemmas.add(lemmas))
-        # Numbered afresh, so that a short text does not carry, or tell, what others have held.
-        ids, (data, starts, ends) = cache.lemma_ids.take(analyses), cache.lemmas.spans()
-        if len(ids) < len(starts) // 4:
-            return Column.of(Spans(data, starts.take(ids), ends.take(ids)))
-        return Column(Spans(data, starts, ends), ids).compact()
 
     def _labelled(self, cache: AnalysisCache, pairs: Ids) -> tuple[Spans, LabelledWords]:
         raw, labels = cache.words.spans().take(pairs[:, 0]), pairs[:, 1].copy()

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from postagger.kernels.arrays import Floats32, Ids, Indices, appended, grown, starts_of
+from postagger.kernels.column import Column
 from postagger.kernels.jit import kernel, unsigned
 from postagger.kernels.numbering import Numbering
 from postagger.network.choices import NO_ANSWER
@@ -54,6 +55,7 @@ class AnalysisCache:
         self.word_keys: Indices = np.empty(0, np.int64)  # (pairs,) folded
         self.lemma_ids: Ids = np.empty(0, np.int32)  # (lemmatised,)
         self.lemmatised = 0  # the analyses whose lemmas have been worked out
+        self._places: Ids = np.empty(0, np.int32)  # scratch for each lemma
         none, settled = np.empty(0, np.int32), np.empty((0, _QUESTIONS), np.int32)
         self._lists = _Shortlists(settled, np.zeros(1, np.int64), none, none, np.empty(0, "f"))
 
@@ -94,6 +96,15 @@ class AnalysisCache:
         _answer(self._lists, pairs, context, answers)
         return answers
 
+    def lemma_column(self, analyses: Ids) -> Column:
+        """In place of the analyses. It holds only its own lemmas, and nothing of other texts."""
+        known, used = len(self._places), np.empty(min(len(analyses), len(self.lemmas)), np.int32)
+        self._places = grown(self._places, len(self.lemmas))
+        self._places[known:] = _NONE
+        used = used[: _renumber(analyses, self.lemma_ids, self._places, used)]
+        self._places[used] = _NONE
+        return Column(Column.of(self.lemmas.spans().take(used)).values, analyses)
+
 
 @kernel
 def _number_rows(table: Ids, firsts: Ids, nexts: Ids, rows: Ids, count: int, ids: Ids) -> int:
@@ -117,6 +128,19 @@ def _number_rows(table: Ids, firsts: Ids, nexts: Ids, rows: Ids, count: int, ids
             else:
                 nexts[last] = row
         ids[given] = row
+    return count
+
+
+@kernel
+def _renumber(analyses: Ids, lemma_ids: Ids, places: Ids, used: Ids) -> int:
+    """Replace each analysis by its lemma's place in `used`. Returns how many that lists."""
+    count = 0
+    for word in range(len(analyses)):
+        lemma = unsigned(lemma_ids[unsigned(analyses[word])])
+        if places[lemma] == _NONE:
+            places[lemma], used[count] = count, lemma
+            count += 1
+        analyses[word] = places[lemma]
     return count
 
 

@@ -10,7 +10,7 @@ from postagger.kernels.arrays import Array, Ids, Indices
 from postagger.kernels.column import Column, combinations
 from postagger.kernels.keys import numbered
 from postagger.kernels.spans import Spans, from_utf8, to_utf8
-from postagger.taggers.morphology.forms import Forms, combined
+from postagger.taggers.morphology.forms import Forms
 
 MORPHOLOGY = {"lemma": "lemmas", "feats": "features"}  # its columns, and what each holds
 NOT_GIVEN = ""  # in place of a lemma or of features
@@ -106,9 +106,9 @@ class Entries:
         self.lemma_casings = self.lemma_forms.casings[self.lemmas]
         self.feats_keys = keys_of(dictionary.feats.values)[dictionary.feats.ids]
 
-    def uninflected_kinds(self, least_share: float) -> Indices:
-        """The keys of features with a label whose words are so often their own lemmas."""
-        kinds, ids = numbered(combined(self.feats_keys, self.labels))
+    def uninflected(self, kinds: Indices, least_share: float) -> Indices:
+        """Given a key for each entry's kind, those whose words are so often their own lemmas."""
+        kinds, ids = numbered(kinds)
         given = self.dictionary.has_lemma
         same = np.bincount(ids, given & (self.word_keys == self.lemma_keys))
         return kinds[same > least_share * (np.bincount(ids, given) + 1)]

@@ -37,10 +37,15 @@ class _Edits(NamedTuple):
 class Guesser:
     """Threads may share it."""
 
-    def __init__(self, entries: Entries, more_lemmas: Entries | None, classes: Ids) -> None:
-        """`classes` is each label's word class: those of one class share their lemmas."""
+    def __init__(
+        self, entries: Entries, more_lemmas: Entries | None, classes: Ids, inflects: Array
+    ) -> None:
+        """`classes` is each label's word class: those of one class share their lemmas.
+
+        It learns to guess only for the labels that `inflects` marks.
+        """
         self._classes = classes
-        forms, given = entries.word_forms, entries.dictionary.has_lemma
+        forms, given = entries.word_forms, entries.dictionary.has_lemma & inflects[entries.labels]
         sources = [entries] if more_lemmas is None else [entries, more_lemmas]
         lemmas = np.concatenate([x.lemma_keys[x.dictionary.has_lemma] for x in sources])
         labels = np.concatenate([x.labels[x.dictionary.has_lemma] for x in sources])

@@ -67,8 +67,8 @@ class Syllabus:
 
         So a text that has only been tagged tells which words are lemmas.
         """
-        other = Entries(analysed, self._entries.dotless)
-        kinds = self._entries.uninflected_kinds(_LEAST_SHARE_UNINFLECTED)
+        own, other = self._entries, Entries(analysed, self._entries.dotless)
+        kinds = own.uninflected(combined(own.feats_keys, own.labels), _LEAST_SHARE_UNINFLECTED)
         found = analysed.take(np.isin(combined(other.feats_keys, other.labels), kinds))
         return Dictionary(found.words, found.labels, found.words, found.feats, found.counts)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from postagger.kernels.arrays import Ids, Indices
 from postagger.kernels.column import Column
-from postagger.kernels.keys import ABSENT, KeyIndex
+from postagger.kernels.keys import ABSENT
 from postagger.kernels.numbering import Numbering
 from postagger.kernels.spans import Spans
 from postagger.taggers.morphology.backoff import Commonest
@@ -18,7 +18,7 @@ from postagger.taggers.morphology.forms import LOWER, combined
 from postagger.taggers.morphology.questions import LabelledWords
 from postagger.text.tagsets import UNTAGGED
 
-_LEAST_SHARE_UNINFLECTED = 0.96  # with such a label and features, a word is not worth a guess
+_LEAST_SHARE_UNINFLECTED = 0.96  # the words of such a label are not worth a guess
 _GUESSES_AT_ONCE = 2048  # each may try a hundred edits
 
 
@@ -33,7 +33,10 @@ class Lemmatiser:
         keys, counts = entries.lemma_keys[rows], entries.counts[rows]
         contexts = self._contexts(seen, entries.feats_keys[rows])
         self._lookups = [Commonest(context, keys, counts) for context in contexts]
-        self._uninflected = KeyIndex(entries.uninflected_kinds(_LEAST_SHARE_UNINFLECTED))
+        plain = (
+            entries.uninflected(entries.labels.astype(np.int64) + 1, _LEAST_SHARE_UNINFLECTED) - 1
+        )
+        self._inflects = ~np.isin(np.arange(len(classes)), plain)  # for each label
         self._as_written = Numbering()
         self._as_written.add(entries.dictionary.lemmas.values)
         cased = combined(keys, entries.lemma_casings[rows])
@@ -41,7 +44,7 @@ class Lemmatiser:
 
     @cached_property
     def _guesser(self) -> Guesser:
-        return Guesser(self._entries, self._more_lemmas, self._classes)
+        return Guesser(self._entries, self._more_lemmas, self._classes, self._inflects)
 
     def lemmas(
         self, raw: Spans, words: LabelledWords, feats_keys: Indices, casings: Ids, chosen: Ids
@@ -55,7 +58,7 @@ class Lemmatiser:
         is_whole = forms.is_literal[words.words] | ~(is_known | is_guessable)
         unknown = np.flatnonzero(~is_known & ~is_whole)
         keys, strings = entries.lemma_keys[found], np.empty(len(found), object)
-        is_plain = self._uninflected.find(combined(feats_keys, words.labels)[unknown]) != ABSENT
+        is_plain = ~self._inflects[words.labels[unknown]]
         plain, unknown = unknown[is_plain], unknown[~is_plain]
         keys[plain] = forms.keys[words.words[plain]]
         for first in range(0, len(unknown), _GUESSES_AT_ONCE):
