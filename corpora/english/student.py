@@ -3,6 +3,7 @@
 import logging
 import random
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import click
@@ -17,6 +18,7 @@ from postagger.basics.modelfile import ModelFile
 from postagger.decoding.spelling import Spellings
 from postagger.kernels.spans import SEPARATOR
 from postagger.network.hidden import Shape
+from postagger.network.model import tempered
 from postagger.network.trainer import Examples, Settings, fit
 from postagger.taggers.coded import CodedCorpus
 from postagger.taggers.crf.training import best_epoch
@@ -24,7 +26,7 @@ from postagger.taggers.morphology.learning import Syllabus
 from postagger.taggers.morphology.part import PART
 
 SETTINGS = Settings(
-    epochs=12,
+    epochs=11,
     shape=Shape(units=256, reach=2),
     dimensions=64,
     most_features=155_000,
@@ -36,8 +38,11 @@ SETTINGS = Settings(
     vector_dropout=0.05,
     unit_dropout=0.0,
 )
-GOLD_REPEATS = 2  # in each epoch
-MADE_SHARE = 0.09  # the grammar's words in each epoch, over the teacher's
+# The teacher's shares are flattened by this, so that its second and third choices teach too.
+TEMPERATURE = 2.0
+SHARPENING = 1.5  # undoes that in the student; the dev file then calibrates it finely
+GOLD_REPEATS = 3  # in each epoch
+MADE_SHARE = 0.11  # the grammar's words in each epoch, over the teacher's
 MADE_EPOCHS = 8  # so many epochs' worth are made, and each epoch draws from them
 SURE_SHARE, LONGEST_CUT = 0.6, 35  # of the sentences that the grammar cuts phrases from
 FEWEST_FOR_A_LEMMA = 2
@@ -79,6 +84,8 @@ def distil(
     sure = known.sure_sentences(Labelled.joined([taught, treebank]), SURE_SHARE, LONGEST_CUT)
     made_words = round(MADE_EPOCHS * MADE_SHARE * len(taught.entries))
     made = known.certain(Grammar(sure, usage).sentences(made_words))
+    softened = taught.shares ** (1 / TEMPERATURE)
+    taught = taught._replace(shares=softened / softened.sum(axis=1, keepdims=True))
     vary, made_sentences = Variations(known, syllabus), len(made.sentence_starts) - 1
 
     def draw_epoch(rng: np.random.Generator) -> Examples:
@@ -102,7 +109,8 @@ def distil(
         "options": settings.shape._asdict() | {"epochs": settings.epochs, "seed": 0},
     }
     blank = ModelFile("crf", fields, gold.emissions.arrays(), parts={PART: syllabus.for_network()})
-    return best_epoch(blank, snapshots, dev, "both")
+    sharp = (partial(tempered, snapshot(), 1 / SHARPENING) for snapshot in snapshots)
+    return best_epoch(blank, sharp, dev, "both")
 
 
 @click.command(help=__doc__)

@@ -100,6 +100,21 @@ def stretched(phrase: Phrase) -> Phrase:
     return [*phrase[:place], word.spelt(text), *phrase[place + 1 :]]
 
 
+def misspelt(phrase: Phrase) -> Phrase:
+    """Some longer words lose a letter, repeat one, or have two the wrong way round."""
+
+    def slipped(text: str) -> str:
+        place = random.randrange(1, len(text) - 2)
+        first, second = text[place : place + 2]
+        slip = random.choice([first, second, second + first, first + first + second])
+        return text[:place] + slip + text[place + 2 :]
+
+    return [
+        word.spelt(slipped(word.text)) if len(word.text) > 4 and random.random() < 0.3 else word
+        for word in phrase
+    ]
+
+
 def tagged(phrase: Phrase) -> Phrase:
     """Names become hashtags or handles."""
     return [
@@ -189,7 +204,18 @@ def styles(usage: Usage) -> dict[str, Style]:
         ]
 
     functions = [opened, lowered, titled, clipped, imperative, plural, s_verb, s_noun, est, elided]
-    functions += [noun, stopped, stretched, tagged, unsplit, unspaced, hyphenated, archaic, chatty]
+    functions += [
+        noun,
+        stopped,
+        misspelt,
+        stretched,
+        tagged,
+        unsplit,
+        unspaced,
+        hyphenated,
+        archaic,
+        chatty,
+    ]
     return {function.__name__: function for function in functions} | {
         section: _respelling(usage, section) for section in ("escaped", "treebank")
     }
