@@ -25,7 +25,7 @@ def as_text(given: Texts) -> Text:
         return Text.of_documents(items)
     if not any(map(is_words, items)):
         return Text.of_documents([_as_string(item, place) for place, item in enumerate(items)])
-    text = Text.of([] if _is_missing(item) else item for item in items)
+    text = Text.of([x if type(x) is list or not _is_missing(x) else [] for x in items])
     return text.replace(documents=Documents(np.arange(len(items)), are_rows=True))
 
 
