@@ -112,7 +112,8 @@ def _with_stops_apart(batch: Text, abbreviations: Indices) -> Text:
     abbreviations, stops = abbreviations[whole], stops[whole]
 
     def shifted(places: Indices) -> Indices:
-        return np.add(places, abbreviations.searchsorted(places), dtype=np.int64)
+        moved: Indices = places + abbreviations.searchsorted(places)
+        return moved
 
     firsts, lasts, forms = batch.multiwords
     return Text(

@@ -38,7 +38,7 @@ class Readings(NamedTuple):
 
     @property
     def likeliest(self) -> Array:
-        return (self.chances[:, 0] > 1 - self.chances.sum(axis=1)).astype(np.int64)
+        return np.where(self.chances[:, 0] > 1 - self.chances.sum(axis=1), 1, 0)
 
 
 class Expansions:
@@ -132,7 +132,12 @@ def count_expansions(
     trials = np.zeros((len(contexts) + 1, 2), np.int32)
     np.add.at(trials, ids, own)
 
-    arrays = {"words": vocabulary, "tags": word_tags, "contexts": contexts, "trials": trials}
+    arrays: dict[str, Array] = {
+        "words": vocabulary,
+        "tags": word_tags,
+        "contexts": contexts,
+        "trials": trials,
+    }
     arrays |= {"tokens": letters.keys, "rules": rules, "shares": shares}
     file = ModelFile("multiwords", {"rules": listed}, arrays)
     expansions, is_rare = Expansions(file), sightings <= _RARE
