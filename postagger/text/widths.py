@@ -10,7 +10,7 @@ from postagger.kernels.spans import Spans, from_utf8, to_utf8
 
 def widths(strings: Spans) -> Indices:
     bounds = widths_before(strings.data, np.stack([strings.starts, strings.ends]))
-    return np.subtract(bounds[1], bounds[0], dtype=np.int64)
+    return np.asarray(bounds[1] - bounds[0])
 
 
 def widths_before(data: Bytes, places: Indices) -> Indices:
