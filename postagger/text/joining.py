@@ -68,10 +68,11 @@ def take_sentences(text: Text, sentences: Indices) -> Text:
     words, starts = take_rows(text.sentence_starts, sentences)
     firsts, ends, forms = text.multiwords
     kept = np.isin(firsts, words)
+    firsts, ends = words.searchsorted([firsts[kept], ends[kept]])
     return Text(
         text.words.take(words),
         starts,
         columns={name: column.take(words) for name, column in text.columns.items()},
-        multiwords=Multiwords(*words.searchsorted([firsts[kept], ends[kept]]), forms.take(kept)),
+        multiwords=Multiwords(firsts, ends, forms.take(kept)),
         paragraph_firsts=np.flatnonzero(np.isin(sentences, text.paragraph_firsts)),
     )

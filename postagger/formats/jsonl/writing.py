@@ -86,14 +86,14 @@ def _changed_lines(
         if lacks.any():
             member = joined(f', "{KEYS[name]}": [', _strings(text, column), "]")
             added.insert(0, member._replace(ends=np.where(lacks, member.ends, member.starts)))
-    starts, ends = (np.concatenate([spans[part] for spans in old]) for part in (1, 2))
+    starts = np.concatenate([spans.starts for spans in old])
+    ends = np.concatenate([spans.ends for spans in old])
     order = np.argsort(starts, kind="stable")
     replacements = Spans.concatenate([joined(blanks(len(text)), *added), *new]).take(order)
     written = patched(data, [(Spans(data, starts[order], ends[order]), replacements)])
     if retagged and "confidence" in kept.keys:  # it was the old tags'
-        written = (_ANY_CONFIDENCE if text.confidence is None else _EARLIER_CONFIDENCE).sub(
-            b"", written
-        )
+        stale = _ANY_CONFIDENCE if text.confidence is None else _EARLIER_CONFIDENCE
+        written = stale.sub(b"", written)
     return written if written.endswith((b"\n", b"\r")) else written + b"\n"
 
 
