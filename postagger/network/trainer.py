@@ -77,6 +77,12 @@ class Settings:
         dropout = np.interp(np.log(words), np.log([20_000, 200_000]), [0.5, 0.25])
         return replace(settings, vector_dropout=float(dropout), unit_dropout=float(dropout - 0.15))
 
+    def beside_choices(self, words: int) -> "Settings":
+        """A second task steadies learning from a small corpus, so it needs less dropout."""
+        less = float(np.interp(np.log(words), np.log([60_000, 150_000]), [0.15, 0]))
+        vectors, units = self.vector_dropout - less, self.unit_dropout - less * 2 / 3
+        return replace(self, vector_dropout=vectors, unit_dropout=units)
+
 
 def fit(
     words: Spellings,

@@ -25,7 +25,7 @@ from postagger.kernels.column import Column
 from postagger.kernels.numbering import Numbering
 from postagger.kernels.spans import SEPARATOR, Spans
 from postagger.taggers.labels import MOST_TAGS
-from postagger.taggers.morphology.dictionary import MORPHOLOGY, NOT_GIVEN, Dictionary
+from postagger.taggers.morphology.dictionary import MORPHOLOGY, NO_FEATURES, NOT_GIVEN, Dictionary
 from postagger.taggers.vocabulary import Vocabulary
 from postagger.text import tagsets
 from postagger.text.text import Text
@@ -133,6 +133,10 @@ class CodedCorpus:
         if name in self.analyses:
             return self.analyses[name]
         return Column.filled(NOT_GIVEN, len(self.word_ids))
+
+    @property
+    def has_features(self) -> bool:
+        return bool(set(self.column("feats").compact().names()) - {NOT_GIVEN, NO_FEATURES})
 
     def word_column(self) -> Column:
         return Column(Spans.cut(self.emissions.joined), self.word_ids)

@@ -43,6 +43,8 @@ def train_crf(
         settings = replace(settings, epochs=epochs)
     if init is None:
         start, vocabulary, parts = None, corpus.emissions, {}
+        if corpus.has_features:
+            settings = settings.beside_choices(len(corpus.word_ids))
         syllabus = Syllabus(corpus.dictionary()[0]) if corpus.analyses else None
     else:
         earlier = EarlierModel(init)
