@@ -17,7 +17,7 @@ from postagger.cli import options
     "--output",
     metavar="OUT",
     default="-",
-    help="The file to write; for a folder, the folder. [default: standard output]",
+    help="The file to write, or a folder for a file each. [default: standard output]",
 )
 @options.target_format
 @options.tagset

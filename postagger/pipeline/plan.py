@@ -46,7 +46,7 @@ def plan(
     also_read: Sequence[PathLike] = (),
     target_format: str | None = None,
 ) -> Plan:
-    """Folders go to a folder, as do files if the output is one or ends in a slash."""
+    """The output is a folder if it is one or ends in a slash, and by default for a folder."""
     paths = list(map(resolve, paths))
     for path in paths:
         if " " in path and path.endswith((".", "!", "?")) and not os.path.lexists(path):
@@ -54,11 +54,13 @@ def plan(
                 f"{path[:60]!r} is no file. To tag a text, pipe it in: echo TEXT | postagger tag"
             )
     sources = {path: files_in(path) for path in paths}
-    to_folder = output != STANDARD_STREAM and (
-        output.endswith(("/", os.sep)) or any(map(_is_folder, [output, *paths]))
-    )
+    names_a_file = output == STANDARD_STREAM or is_telling(output) or suffix_of(output) == ".txt"
+    to_folder = output.endswith(("/", os.sep)) or _is_folder(output)
+    to_folder |= not names_a_file and any(map(_is_folder, paths))
     read = [*(file for files in sources.values() for file in files), *also_read]
     if not to_folder:
+        if output != STANDARD_STREAM and not any(sources.values()):
+            raise InputError(f"{output}: there are no files to tag. Name a folder that holds some.")
         output_format(target_format, output)
         target = check_output(output, *paths, *read)
         return Plan([Route(file, target) for path in paths for file in sources[path]], None)

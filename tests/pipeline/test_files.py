@@ -271,3 +271,21 @@ def test_short_files_tagged_together_come_out_as_each_does_alone(tmp_path, tagge
     tag_files(sorted((tmp_path / "in").iterdir()), tmp_path / "all", tagger)
     apart = b"".join(content for _, content in sorted(tree(tmp_path / "out2").items()))
     assert (tmp_path / "all").read_bytes() == apart
+
+
+@pytest.mark.parametrize("name", ["all.csv", "all.conllu.gz", "all.txt"])
+def test_a_folder_goes_to_one_file_if_the_name_is_that_of_a_file(tmp_path, tagger, name):
+    folder, output = tmp_path / "in", tmp_path / name
+    (folder / "deep").mkdir(parents=True)
+    with pytest.raises(InputError, match="no files to tag"):
+        tag_files(folder, output, tagger)
+    (folder / "a.txt").write_text("Dogs bark.")
+    (folder / "deep" / "b.html").write_text("<p>Cats sleep.</p>")
+
+    tag_files(folder, output, tagger)
+    assert output.is_file()
+    sentences = [words for words, _ in read_corpus(output)]
+    assert sentences == [["Dogs", "bark", "."], ["Cats", "sleep", "."]]
+
+    tag_files(folder, f"{tmp_path}/each-{name}/", tagger)
+    assert (tmp_path / f"each-{name}" / "a.txt").is_file()
