@@ -26,7 +26,7 @@ def write_corpus(sentences: Sentences, path: PathLike, format: str | None = None
         for text in tagged_batches(sentences):
             if text.origin.file != file:
                 position, file = position.in_next_file(), text.origin.file
-            text, position = position.place(_in_tagset(text, tagset), file)
+            text, position = position.place(_in_tagset(text, tagset), file, writer.measures_words)
             writer.put(writer.render(text))
 
 

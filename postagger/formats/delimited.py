@@ -247,4 +247,5 @@ def listed(names: Sequence[Any]) -> str:
 
 def unquoted(cell: str) -> str:
     """A cell that a spreadsheet may have saved in quotes."""
-    return found[1].replace('""', '"') if (found := _QUOTED.fullmatch(cell)) else cell
+    found = _QUOTED.fullmatch(cell) if '"' in cell else None
+    return found[1].replace('""', '"') if found else cell

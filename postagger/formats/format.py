@@ -33,6 +33,8 @@ class Style(NamedTuple):
 class Writer:
     """Writes one output. Texts are rendered on any thread, and the results put in order."""
 
+    measures_words = True  # it may show offsets even for words that came already split
+
     def __init__(self, write: Write, style: Style) -> None:
         self.write, self.style = write, style
 

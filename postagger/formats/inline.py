@@ -44,6 +44,7 @@ class PlainWriter(Writer):
     """For a format whose lines start with a word, and whose tags a terminal shows in colour."""
 
     name: str
+    measures_words = False
 
     def render(self, text: Text) -> bytes:
         if self.style.coloured:

@@ -43,8 +43,9 @@ class _WordRows(NamedTuple):
     def of(cls, fields: Fields, layout: Layout, is_top: bool) -> "_WordRows":
         rows = np.flatnonzero(fields.widths)
         words = _cells(fields, layout, layout.word_column, rows)
-        marks = _equal_to(fields.column(0, rows), DOCUMENT_START)
-        skipped = marks = np.union1d(marks, _equal_to(words, DOCUMENT_START))
+        skipped = marks = _equal_to(words, DOCUMENT_START)
+        if layout.word_column:
+            skipped = marks = np.union1d(marks, _equal_to(fields.column(0, rows), DOCUMENT_START))
         if layout.headings:  # they recur where files were joined
             tags = _cells(fields, layout, layout.tag_column, rows)
             headings = _equal_to(tags, layout.headings[layout.tag_column])

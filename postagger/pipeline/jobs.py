@@ -152,7 +152,7 @@ class Stream:
                 return None
             position = position if current is opened else position.in_next_file()
             file = None if source.path == STANDARD_STREAM else source.given
-            text, position = position.place(text, file)
+            text, position = position.place(text, file, self._writer.measures_words)
             after.set_result(_Progress(position, opened))
         finally:
             if not after.done():

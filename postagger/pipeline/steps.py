@@ -19,6 +19,7 @@ from postagger.text.tagsets import UNTAGGED
 from postagger.text.text import Text
 
 Names = str | Iterable[str]  # a list, or one string with commas
+_MORPHOLOGY = {"lemma", "feats"}
 _TAGSET_OF_COLUMNS = {("upos",): "upos", ("xpos",): "xpos", ("upos", "xpos"): "both"}
 
 
@@ -124,7 +125,11 @@ class Pipeline:
             lacking = [name for name in self.computed if _is_blank(own, name)]
             found = self._annotated(text, lacking).columns if lacking else {}
             return own.with_columns(**{name: found[name] for name in lacking})
-        elif self.columns is None and ("lemma" in text.columns or "feats" in text.columns):
+        elif (
+            self.columns is None
+            and _MORPHOLOGY & set(self.computed)
+            and _MORPHOLOGY & set(text.columns)
+        ):
             return self._around_analyses(text)
         return self._annotated(text, (self.keeps_tags and self.columns) or self.computed)
 
@@ -135,7 +140,7 @@ class Pipeline:
         """A corpus keeps its lemmas and features: only a sentence that has none gets ours."""
         lacks, is_bare = dict[str, Array](), np.ones(len(text), bool)
         for name in ("lemma", "feats"):  # no features is an analysis too, beside a lemma
-            if name in text.columns and is_bare.any() and {"lemma", "feats"} & set(self.computed):
+            if name in text.columns and is_bare.any():
                 filled = np.flatnonzero(~text.columns[name].equals(UNTAGGED))
                 is_bare = is_bare & (np.diff(filled.searchsorted(text.sentence_starts)) == 0)
             lacks[name] = is_bare.repeat(np.diff(text.sentence_starts))

@@ -31,3 +31,10 @@ class Deferred(Mapping[str, Value]):
 def merged(earlier: Mapping[str, Value], later: Mapping[str, Value]) -> Mapping[str, Value]:
     """As `earlier | later`, but what is deferred stays so."""
     return ChainMap(cast(Any, later), cast(Any, earlier)) if earlier else later
+
+
+def undeferred(mapping: Mapping[str, Value]) -> Mapping[str, Value]:
+    """What was `merged` over the deferred values."""
+    if isinstance(mapping, ChainMap):
+        return {k: v for layer in reversed(mapping.maps) for k, v in undeferred(layer).items()}
+    return {} if isinstance(mapping, Deferred) else mapping

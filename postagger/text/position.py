@@ -17,12 +17,16 @@ class Position(NamedTuple):
     def in_next_file(self) -> "Position":
         return Position(self.sentences)
 
-    def place(self, text: Text, file: str | None) -> tuple[Text, "Position"]:
-        """The piece with its origin, and the position after it."""
+    def place(self, text: Text, file: str | None, measures_words: bool) -> tuple[Text, "Position"]:
+        """The piece with its origin, and the position after it.
+
+        Words that came already split are counted in characters only with `measures_words`.
+        """
         goes_on = text.documents.continued and self.documents > 0
         origin = Origin(file, self.documents - goes_on, self.sentences, self.characters * goes_on)
         count = len(text.documents.firsts)
-        characters = origin.character * (count == 1) + _last_length(text) if count else 0
+        is_measured = count and (measures_words or text.places is not None)
+        characters = origin.character * (count == 1) + _last_length(text) if is_measured else 0
         after = Position(self.sentences + len(text), origin.document + count, characters)
         return text.replace(origin=origin), after
 
@@ -33,6 +37,4 @@ def _last_length(text: Text) -> int:
         data = text.places.data[text.documents.source_starts[-1] :]
         return int(np.count_nonzero(data.view(np.int8) >= -0x40))  # not continuation bytes
     words = text.words.take(slice(text.sentence_starts[text.documents.firsts[-1]], None))
-    if words.data.max(initial=0) < 0x80:
-        return int(words.ends.sum() - words.starts.sum()) + len(words.starts)
     return len(words.joined()) + (len(words.starts) > 0)

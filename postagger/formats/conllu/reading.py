@@ -1,7 +1,7 @@
 """Reading CoNLL-U, and keeping its lines so that they can be written again."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from postagger.kernels.arrays import Array, Bytes, Ids, Indices, objects
 from postagger.kernels.column import Column
 from postagger.kernels.jit import kernel
 from postagger.kernels.spans import Spans
-from postagger.text.deferred import Deferred, merged
+from postagger.text.deferred import Deferred
 from postagger.text.text import Documents, Multiwords, Text
 from postagger.text.tokens import ANALYSES
 
@@ -70,7 +70,6 @@ class ConlluLines(NamedTuple):
     lines: Indices  # those that are not blank
     numbers: Ids  # of each of those: a word's number, or what else the line is
     word_lines: Indices
-    columns: Mapping[str, Column]
 
     def cells(self, name: str, lines: Indices) -> Spans:
         return self.fields.column(self.names.index(name), lines)
@@ -100,22 +99,20 @@ def parse(piece: Piece, names: tuple[str, ...]) -> Text:
         found = Column.of(cells.get(name) or fields.column(names.index(name), word_lines))
         return found if name in cells else found.filled_in("_")
 
-    def sentences_after(*kinds: int) -> Indices:
-        marks = np.unique(word_lines[firsts].searchsorted(lines[np.isin(numbers, kinds)]))
-        return marks[marks < len(firsts)]
+    def sentences_after(marks: Indices) -> Indices:
+        sentences = first_lines.searchsorted(marks)
+        return sentences[(sentences < len(firsts)) & (np.diff(sentences, prepend=-1) > 0)]
 
     makers = {name: partial(column, name.upper()) for name in ANALYSES if name.upper() in names}
-    kept = ConlluLines(piece, names, fields, lines, numbers, word_lines, Deferred(makers))
+    kept = ConlluLines(piece, names, fields, lines, numbers, word_lines)
     first_lines, multiwords = word_lines[firsts], _multiwords(kept, range_ends, starts)
     return Text(
         cells["FORM"],
         starts,
-        columns=merged(
-            kept.columns, Deferred({"space_after": partial(_spaces_after, kept, multiwords)})
-        ),
+        columns=Deferred({**makers, "space_after": partial(_spaces_after, kept, multiwords)}),
         multiwords=multiwords,
-        paragraph_firsts=sentences_after(_NEW_DOCUMENT, _NEW_PARAGRAPH),
-        documents=Documents.marked_at(sentences_after(_NEW_DOCUMENT)),
+        paragraph_firsts=sentences_after(lines[numbers < COMMENT]),
+        documents=Documents.marked_at(sentences_after(lines[numbers == _NEW_DOCUMENT])),
         sentence_fields=Deferred[Array](
             {
                 "line": lambda: first_lines + piece.first_line,

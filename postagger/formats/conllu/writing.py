@@ -26,6 +26,7 @@ from postagger.formats.render import (
 from postagger.kernels.arrays import Array, Indices
 from postagger.kernels.column import Column, combinations
 from postagger.kernels.spans import Spans, to_utf8
+from postagger.text.deferred import undeferred
 from postagger.text.tagsets import UNTAGGED
 from postagger.text.text import Text
 from postagger.text.tokens import ANALYSES
@@ -42,6 +43,8 @@ class _Rendered(NamedTuple):
 
 
 class ConlluWriter(Writer):
+    measures_words = False
+
     def __init__(self, write: Write, style: Style, *, plus: bool = False) -> None:
         super().__init__(write, style)
         self._is_plus = plus
@@ -49,13 +52,9 @@ class ConlluWriter(Writer):
 
     def render(self, text: Text) -> _Rendered:
         kept = text.kept if isinstance(text.kept, ConlluLines) else None
-        columns = {
-            name.upper(): text.columns[name]
-            for name in (self.style.columns if self.style.columns and not kept else ANALYSES)
-            if name in text.columns
-        }
-        if kept is not None:
-            columns = {n: c for n, c in columns.items() if c is not kept.columns.get(n.lower())}
+        given = undeferred(text.columns) if kept else text.columns  # the rest are as they were read
+        names = self.style.columns if self.style.columns and not kept else ANALYSES
+        columns = {name.upper(): given[name] for name in names if name in given}
         for name, column in columns.items():
             check_writable(column, "tag" if name.endswith("POS") else name.lower(), "conllu")
         if kept is None:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
@@ -31,6 +31,7 @@ _OBJECT = re.compile(r'\{\s*"[^"]*"\s*:')
 _WORDS = re.compile(r'"(words|tokens)"\s*:\s*\[\s*["\]]')
 KEYS = {"word": "words", "tag": "tags", **{name: name for name in ANALYSES}}  # of the lists
 _ABSENT = -1
+_USUAL_OUTLINE = 4096  # bytes
 _DECODER = json.JSONDecoder()
 _NOT_JSON = "not JSON ({}). The jsonl format has one whole object on each line."
 
@@ -83,7 +84,8 @@ def parse(piece: Piece, keep: tuple[str, ...]) -> Text:
     data, starts, ends = distinct.spans()
     for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
         try:
-            found.append(_read_outline(from_utf8(data[start:end])))
+            read = _read_usual_outline if end - start < _USUAL_OUTLINE else _read_outline
+            found.append(read(from_utf8(data[start:end])))
         except InputError as error:
             raise piece.error(int((outline_ids == len(found)).argmax()), str(error)) from None
     lines = np.flatnonzero(np.array([outline is not None for outline in found])[outline_ids])
@@ -153,6 +155,9 @@ def _read_outline(outline: str) -> _Outline | None:
         raise InputError(f'"tags" must list a string for each of the {len(words)} words. Mend it.')
     firsts = (int(x[0]) if fits and x else _ABSENT for x, fits in zip(lists, fit, strict=True))
     return _Outline(len(words), tuple(firsts), keys)
+
+
+_read_usual_outline = lru_cache(1024)(_read_outline)  # they recur from piece to piece
 
 
 def _is_strings(value: object) -> TypeGuard[list[str]]:

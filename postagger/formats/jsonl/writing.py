@@ -34,6 +34,8 @@ _dumps = partial(json.dumps, ensure_ascii=False, default=str)
 
 
 class JsonLinesWriter(Writer):
+    measures_words = False
+
     def render(self, text: Text) -> bytes:
         names = [name for name in ("tag", *(self.style.columns or ())) if name in text.columns]
         columns = {name: text.columns[name] for name in names}
