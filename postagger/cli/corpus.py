@@ -59,13 +59,7 @@ def get(names: tuple[str, ...], mirror: str | None) -> None:
 
 @command.command()
 @click.argument("corpora", metavar="CORPUS...", nargs=-1, required=True, callback=options.inputs)
-@click.option(
-    "-o",
-    "--output",
-    metavar="FILE",
-    default="-",
-    help="The file to write. [default: standard output]",
-)
+@options.output("FILE", "The file to write.")
 @options.target_format
 @options.corpus_format
 @options.tagset

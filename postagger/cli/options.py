@@ -47,6 +47,9 @@ language = click.option(
     metavar="CODE",
     help="The language, such as pt. It chooses the tokenizer where none is learnt.",
 )
+model_output = click.option(
+    "-o", "--output", required=True, metavar="MODEL", help="Where to save the model."
+)
 seed = click.option(
     "--seed",
     metavar="N",
@@ -83,69 +86,75 @@ def _matching(pattern: str) -> list[str]:
     return sorted(glob.glob(pattern.replace("[", "[[]"))) or [pattern]  # noqa: PTH207
 
 
-def tagging(command: Command) -> Command:
-    """What every command that tags files takes."""
-    for option in (
-        encoding,
-        click.option(
-            "-j",
-            "--jobs",
-            type=click.IntRange(min=1),
-            metavar="N",
-            help="How many threads. [default: one for each core, up to 4]",
-        ),
-        click.option(
-            "--lexicon", metavar="FILE", help="Pin words to tags: a word and its tags a line."
-        ),
-        click.option("--keep", metavar="A,B", default="", help="A table's columns to carry along."),
-        click.option("--text", metavar="COLUMN", help="A table's column of prose. [default: text]"),
-        click.option(
-            "--from",
-            "source_format",
-            metavar="FORMAT",
-            help="The format of the input: text for prose, lines for a sentence a line, tokens "
-            "for lines already split into words; or csv, html, conllu and so on. "
-            "[default: recognised from the file]",
-        ),
-        click.option(
-            "-m",
-            "--model",
-            metavar="MODEL",
-            default="english",
-            show_default=True,
-            help="A model file, or english, english-hmm or english-simple.",
-        ),
-    ):
-        command = option(command)
-    return command
+def together(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
 
 
-def training(command: Command) -> Command:
-    """The trainers' options, named as `postagger.train` names them."""
-    for option in (
-        click.option(
-            "--epochs",
-            metavar="N",
-            type=click.IntRange(min=1),
-            help="crf: passes over the corpus. [default: by the size of the corpus]",
-        ),
-        click.option(
-            "--lexicalise",
-            metavar="N",
-            type=click.IntRange(min=0),
-            help="hmm: how many words get states of their own. [default: 300]",
-        ),
-        click.option(
-            "--order",
-            metavar="N",
-            type=click.IntRange(1, 2),
-            help="hmm: how many earlier tags a tag depends on. [default: 2]",
-        ),
-        click.option(
-            "--prior",
-            type=click.Choice(["counts", "uniform"]),
-            help="simple: uniform ranks tags by P(word | tag) alone. [default: counts]",
-        ),
-    ):
-        command = option(command)
-    return command
+def output(metavar: str, meaning: str) -> Callable[[Command], Command]:
+    said = f"{meaning} [default: standard output]"
+    return click.option("-o", "--output", metavar=metavar, default="-", help=said)
+
+
+# What every command that tags files takes.
+tagging = together(
+    click.option(
+        "-m",
+        "--model",
+        metavar="MODEL",
+        default="english",
+        show_default=True,
+        help="A model file, or english, english-hmm or english-simple.",
+    ),
+    click.option(
+        "--from",
+        "source_format",
+        metavar="FORMAT",
+        help="The format of the input: text for prose, lines for a sentence a line, tokens "
+        "for lines already split into words; or csv, html, conllu and so on. "
+        "[default: recognised from the file]",
+    ),
+    click.option("--text", metavar="COLUMN", help="A table's column of prose. [default: text]"),
+    click.option("--keep", metavar="A,B", default="", help="A table's columns to carry along."),
+    click.option(
+        "--lexicon", metavar="FILE", help="Pin words to tags: a word and its tags a line."
+    ),
+    click.option(
+        "-j",
+        "--jobs",
+        type=click.IntRange(min=1),
+        metavar="N",
+        help="How many threads. [default: one for each core, up to 4]",
+    ),
+    encoding,
+)
+# The trainers' options, named as `postagger.train` names them.
+training = together(
+    click.option(
+        "--prior",
+        type=click.Choice(["counts", "uniform"]),
+        help="simple: uniform ranks tags by P(word | tag) alone. [default: counts]",
+    ),
+    click.option(
+        "--order",
+        metavar="N",
+        type=click.IntRange(1, 2),
+        help="hmm: how many earlier tags a tag depends on. [default: 2]",
+    ),
+    click.option(
+        "--lexicalise",
+        metavar="N",
+        type=click.IntRange(min=0),
+        help="hmm: how many words get states of their own. [default: 300]",
+    ),
+    click.option(
+        "--epochs",
+        metavar="N",
+        type=click.IntRange(min=1),
+        help="crf: passes over the corpus. [default: by the size of the corpus]",
+    ),
+)

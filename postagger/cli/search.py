@@ -32,13 +32,7 @@ from postagger.cli import options
     show_default=True,
     help="How many characters of the sentence to show on each side.",
 )
-@click.option(
-    "-o",
-    "--output",
-    metavar="OUT",
-    default="-",
-    help="The file to write: .csv, .tsv, .parquet and .xlsx are tables. [default: standard output]",
-)
+@options.output("OUT", "The file to write: .csv, .tsv, .parquet and .xlsx are tables.")
 @click.option(
     "--to",
     "target_format",

@@ -1,6 +1,5 @@
 """`postagger series`"""
 
-from collections.abc import Callable
 from typing import Any
 
 import click
@@ -8,25 +7,15 @@ import click
 from postagger.basics.files import check_output
 from postagger.basics.plots import check_plot
 from postagger.cli import options
-from postagger.cli.options import Command
 
 _DIGITS = 10  # of a probability that is written
-
-
-def _together(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
-    def decorate(command: Command) -> Command:
-        for decorator in reversed(decorators):
-            command = decorator(command)
-        return command
-
-    return decorate
 
 
 def _whole_numbers(context: click.Context, option: click.Parameter, value: str | None) -> list[int]:
     return [click.INT(part, option, context) for part in value.split(",")] if value else []
 
 
-_reading = _together(
+_reading = options.together(
     click.option(
         "--subject", metavar="COLUMN", help="Whose row it is. Each subject is a sequence."
     ),
@@ -52,7 +41,7 @@ _reading = _together(
     ),
     options.encoding,
 )
-_learning = _together(
+_learning = options.together(
     click.argument("table", callback=options.inputs),
     click.option(
         "--features", metavar="A,B", help="Columns of measurements. [default: all others]"
@@ -76,7 +65,7 @@ _learning = _together(
     ),
     options.seed,
 )
-_shape = _together(
+_shape = options.together(
     click.option("--states", type=int, help="Hidden states. [default: one for each label, or 2]"),
     click.option(
         "--mixtures",
@@ -89,12 +78,10 @@ _shape = _together(
         help="How features depend on each other within a Gaussian. [default: full]",
     ),
 )
-_applying = _together(
+_applying = options.together(
     click.argument("model", callback=options.inputs),
     click.argument("table", callback=options.inputs),
-    click.option(
-        "-o", "--output", default="-", metavar="FILE", help="A CSV file. [default: standard output]"
-    ),
+    options.output("FILE", "A CSV file."),
     _reading,
 )
 
@@ -114,7 +101,7 @@ def command() -> None:
 @_learning
 @_shape
 @click.option("--init", metavar="MODEL", help="Adapt this model, as to one new subject.")
-@click.option("-o", "--output", required=True, metavar="MODEL", help="Where to save the model.")
+@options.model_output
 def fit(table: str, init: str | None, output: str, **given: Any) -> None:
     """Fit a model to all subjects, with all, some or none of the rows labelled.
 

@@ -37,7 +37,7 @@ def command() -> None:
 
 @command.command()
 @click.argument("book", callback=options.inputs)
-@click.option("-o", "--output", required=True, metavar="MODEL", help="Where to save the model.")
+@options.model_output
 @click.option(
     "--from",
     "source_format",
@@ -115,9 +115,8 @@ def continue_(model: str, prompt: str | None, top: int | None, viterbi: bool, **
 
 def _prompts() -> Iterator[str]:
     if not sys.stdin.isatty():
-        yield from filter(
-            None, (line.decode(errors="replace").rstrip() for line in sys.stdin.buffer)
-        )
+        lines = (line.decode(errors="replace").rstrip() for line in sys.stdin.buffer)
+        yield from filter(None, lines)
         return
     click.echo("Type the start of a text. An empty line ends.", err=True)
     while True:

@@ -17,7 +17,7 @@ from postagger.basics.errors import InputError, PostaggerError
 from postagger.text.tagsets import UNTAGGED
 
 PREFIX = "nltk:"
-_TRACE = "-NONE-"  # the Penn Treebank's tag for an element of the tree that is no word
+TRACE = "-NONE-"  # the Penn Treebank's tag for an element of the tree that is no word
 # Sentences of NLTK's copy. The test part is that of Indiana University's B551, which lacks one.
 _BROWN_PARTS = {"train": range(44204), "dev": range(44204, 45394), "test": range(45394, 47395)}
 _BROWN_LEFT_OUT = 45454
@@ -97,7 +97,7 @@ def _reader(corpus: str) -> Any:
 
 def _json_lines(corpus: str, part: str) -> Iterator[str]:
     for sentence in _reader(corpus).tagged_sents(*filter(None, [part])):
-        if kept := [(word, tag or UNTAGGED) for word, tag in sentence if word and tag != _TRACE]:
+        if kept := [(word, tag or UNTAGGED) for word, tag in sentence if word and tag != TRACE]:
             words, tags = zip(*kept, strict=True)
             yield json.dumps({"words": words, "tags": tags})
 

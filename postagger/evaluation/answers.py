@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from postagger.evaluation.agreement import Agreement
-from postagger.evaluation.morphology import MORPHOLOGY
 from postagger.kernels.arrays import Floats, Ids, row_runs
 from postagger.kernels.column import Column
 from postagger.taggers import Tagger
+from postagger.taggers.morphology.dictionary import MORPHOLOGY
 from postagger.text.text import Text
 
 _WORDS_AT_ONCE = 1 << 15

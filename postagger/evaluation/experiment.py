@@ -12,13 +12,14 @@ from postagger.evaluation import raw as raw_text
 from postagger.evaluation.agreement import Agreement, Inventory
 from postagger.evaluation.answers import Answers, TaggerAnswers
 from postagger.evaluation.inputs import CorpusOpener, GivenCorpus, check_same_words
-from postagger.evaluation.morphology import MORPHOLOGY, analyses
+from postagger.evaluation.morphology import analyses
 from postagger.evaluation.report import Report
 from postagger.evaluation.scores import Scores
 from postagger.evaluation.training import NO_TOKENIZER, Training
 from postagger.taggers import Tagger, as_tagger
 from postagger.taggers import train as train_tagger
 from postagger.taggers.kinds import KIND_OF_OPTION
+from postagger.taggers.morphology.dictionary import MORPHOLOGY
 from postagger.text.text import Text
 
 GivenTagger = Tagger | PathLike

@@ -11,10 +11,10 @@ from postagger.evaluation.statistics import Interval, count_by_row, ratio, ratio
 from postagger.kernels.arrays import Array, Ids
 from postagger.kernels.column import Column, paired
 from postagger.kernels.numbering import Numbering
+from postagger.taggers.morphology.dictionary import MORPHOLOGY
 from postagger.text.tagsets import UNTAGGED
 from postagger.text.text import Text
 
-MORPHOLOGY = ("lemma", "feats")
 # The features that the CoNLL 2018 shared task scored. Others, such as Typo, are passed over.
 _UNIVERSAL = {
     *("Abbr", "Animacy", "Aspect", "Case", "Definite", "Degree", "Evident", "Foreign", "Gender"),

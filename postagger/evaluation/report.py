@@ -9,7 +9,12 @@ from postagger.basics.files import PathLike, atomic_write
 from postagger.evaluation import terminal
 from postagger.evaluation.findings import Findings
 from postagger.evaluation.morphology import MorphologyScores
+from postagger.evaluation.scores import Scores
 
+_REPORT_FIELDS = (
+    *("corpus", "tagset", "sentences", "words", "untagged_words", "training", "folds"),
+    *("notes", "warnings"),
+)
 _SCORE_FIELDS = (
     *("name", "word_accuracy", "word_interval", "sentence_accuracy", "sentence_interval"),
     *("groups", "macro_f1", "tags", "confusion", "calibration", "coverage", "learning_curve"),
@@ -28,29 +33,14 @@ class Report(Findings):
     def to_dict(self, show: int = 0) -> dict[str, Any]:
         """Everything in the report, as dicts, lists, strings, numbers and None."""
         self._finish()
-        whole: dict[str, Any] = _plain(
-            {
-                "corpus": self.corpus,
-                "tagset": self.tagset,
-                "sentences": self.sentences,
-                "words": self.words,
-                "untagged_words": self.untagged_words,
-                "training": self.training,
-                "folds": self.folds,
-                "notes": self.notes,
-                "warnings": self.warnings,
-                "taggers": [
-                    {field: getattr(scores, field) for field in _SCORE_FIELDS}
-                    | {"errors": scores.errors()}
-                    for scores in self.scores
-                ],
-                "verdict": self.verdict,
-                "comparisons": [x._asdict() | {"better": x.better} for x in self.comparisons],
-                "raw": self.raw,
-                "shown": self.show(show),
-            }
-        )
-        return whole
+        whole = {field: getattr(self, field) for field in _REPORT_FIELDS} | {
+            "taggers": [_with_errors(scores, _SCORE_FIELDS) for scores in self.scores],
+            "verdict": self.verdict,
+            "comparisons": [x._asdict() | {"better": x.better} for x in self.comparisons],
+            "raw": self.raw,
+            "shown": self.show(show),
+        }
+        return dict(_plain(whole))
 
     def to_json(self, show: int = 0) -> str:
         return json.dumps(self.to_dict(show), indent=2, allow_nan=False)
@@ -86,9 +76,13 @@ class Report(Findings):
         return f'<iframe {look} sandbox="allow-scripts allow-downloads" srcdoc="{page}"></iframe>'
 
 
+def _with_errors(scores: Scores | MorphologyScores, fields: tuple[str, ...]) -> dict[str, Any]:
+    return {field: getattr(scores, field) for field in fields} | {"errors": scores.errors()}
+
+
 def _plain(value: Any) -> Any:
     if isinstance(value, MorphologyScores):
-        value = {x: getattr(value, x) for x in _MORPHOLOGY_FIELDS} | {"errors": value.errors()}
+        value = _with_errors(value, _MORPHOLOGY_FIELDS)
     if hasattr(value, "_asdict"):
         value = value._asdict()
     if isinstance(value, dict):

@@ -10,7 +10,7 @@ from postagger.basics.terminal import harmless
 from postagger.evaluation.errors import ErrorExample, ErrorKind
 from postagger.evaluation.findings import SIGNIFICANCE, Findings
 from postagger.evaluation.raw import RawScores
-from postagger.evaluation.scores import GroupScore, Scores
+from postagger.evaluation.scores import Scores
 from postagger.evaluation.statistics import COVERAGES, Interval
 
 _SHOWN_COVERAGES = (0.99, 0.95, 0.9, 0.8)
@@ -134,14 +134,11 @@ def _raw(report: Findings) -> ReportTable:
 
 
 def _groups(report: Findings) -> ReportTable:
-    def cells(group: GroupScore) -> list[Cell]:
-        return [percent(group.accuracy), group.words]
-
     return ReportTable(
         "Accuracy by what training showed of a word (%)",
         ["Tagger", "Known", "of words", "Unknown", "of words", "Ambiguous", "of words"],
         [
-            [s.name, *(x for group in s.groups.values() for x in cells(group))]
+            [s.name, *(x for words, right in s.groups.values() for x in (percent(right), words))]
             for s in report.scores
             if s.groups
         ],

@@ -45,9 +45,8 @@ def _log_likelihood_in_pieces(chain: Chain, emissions: Emissions, data: Data, li
     for first in range(0, steps, limit):
         piece = data.piece(first, min(first + limit + 1, steps))
         if first + limit >= steps:
-            last = lattice_of(
-                chain.between(log_start, chain.log_end), emissions.score(piece.observations), piece
-            )
+            ending = chain.between(log_start, chain.log_end)
+            last = lattice_of(ending, emissions.score(piece.observations), piece)
             return total + float(dense.log_likelihoods(last)[0])
         scored = emissions.score(np.concatenate([piece.observations[:-1], nothing]))
         log_start = dense.last_log_alpha(lattice_of(chain.between(log_start), scored, piece))

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 from nltk.tag import SequentialBackoffTagger
 
+from postagger.corpus.from_nltk import TRACE
 from postagger.taggers import Tagger, load
 from postagger.text.tagsets import UNTAGGED
 from postagger.text.tokens import TaggedSentence
-
-_TRACE = "-NONE-"  # the Penn Treebank's tag for a place in a tree that has no word
 
 
 class _Recent(NamedTuple):
@@ -48,7 +47,7 @@ class NltkTagger(SequentialBackoffTagger):  # type: ignore[misc]
 
 def from_nltk(tagged_sents: Iterable[Iterable[tuple[str, str | None]]]) -> list[TaggedSentence]:
     """A corpus for `train` or `evaluate` from a reader's `tagged_sents()`, without its traces."""
-    sentences = ([pair for pair in pairs if pair[1] != _TRACE] for pairs in tagged_sents)
+    sentences = ([pair for pair in pairs if pair[1] != TRACE] for pairs in tagged_sents)
     return [
         TaggedSentence([word for word, _ in pairs], [tag or UNTAGGED for _, tag in pairs])
         for pairs in sentences

@@ -144,11 +144,8 @@ def _read(spellings: list[str], order: str) -> Floats:
     if any(named):
         with warnings.catch_warnings(action="ignore"):  # of words that might be time zones
             worded = pd.Series(spellings, dtype=object)[named]
-            dates = dates.combine_first(
-                pd.to_datetime(worded, format="mixed", errors="coerce", utc=True).dt.tz_localize(
-                    None
-                )
-            )
+            parsed = pd.to_datetime(worded, format="mixed", errors="coerce", utc=True)
+            dates = dates.combine_first(parsed.dt.tz_localize(None))
     return np.where(dates.isna(), np.nan, dates.to_numpy("datetime64[D]").astype(np.int64))
 
 

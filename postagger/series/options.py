@@ -6,13 +6,14 @@ from typing import Any
 
 from postagger.basics.errors import InputError
 from postagger.hmm.checks import MOST_RESTARTS, require_amount, require_count
+from postagger.hmm.emissions.gaussian import COVARIANCES
 from postagger.series.steps import Step
 
 MOST_STATES, MOST_MIXTURES, MOST_FEATURES = 200, 200, 200
 _CHOICES = {
     "date_order": (None, "dmy", "mdy", "ymd"),
     "decimal": (None, ".", ","),
-    "covariance": (None, "diagonal", "full", "tree"),
+    "covariance": (None, *COVARIANCES),
 }
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from postagger.basics.errors import InputError
 from postagger.formats.delimited import places_of, plain_name
-from postagger.hmm.emissions.poisson import LARGEST_COUNT
+from postagger.hmm.emissions.poisson import are_not_counts
 from postagger.hmm.sequences import LONGEST_GAP
 from postagger.kernels.arrays import Array, Floats, Indices, objects, starts_of
 from postagger.series import cells
@@ -48,8 +48,7 @@ class Panel:
         subjects, ranks = _subjects(table, options.subject)
         numbers = cells.numbers(table, numeric, options.decimal)
         for place in range(len(options.features), len(numeric)):
-            values = numbers[:, place]
-            wrong = (values < 0) | (values > np.floor(values)) | (values > LARGEST_COUNT)
+            wrong = are_not_counts(numbers[:, place])
             table.refuse(wrong, numeric[place], "is not a count. For other numbers use --features.")
         labels = np.full(count, "", object)
         if options.label:

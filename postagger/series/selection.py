@@ -36,13 +36,8 @@ class Selection:
     target: str  # what the forest predicts
 
     def __str__(self) -> str:
-        best = self.models["held_out"].idxmax(), self.models["bic"].idxmin()
-        notes = [
-            ", ".join(
-                note for note, row in zip(("held out", "BIC"), best, strict=True) if row == each
-            )
-            for each in self.models.index
-        ]
+        best = {"held out": self.models["held_out"].idxmax(), "BIC": self.models["bic"].idxmin()}
+        notes = [", ".join(note for note in best if best[note] == row) for row in self.models.index]
         shown = self.models.assign(best=notes).to_string(
             index=False, formatters={"held_out": "{:.4f}".format, "bic": "{:.1f}".format}
         )

@@ -31,9 +31,8 @@ def with_chain_weighed(model: SeriesModel, sequences: Sequences) -> SeriesModel:
 
     def merit(candidate: SeriesModel) -> float:
         chances = _posteriors(candidate, sequences)[known, labels[known]]
-        return float(np.log(chances + 1e-12).sum()) + evidence_needed * (
-            candidate.chain_weight == 1
-        )
+        head_start = evidence_needed * (candidate.chain_weight == 1)
+        return float(np.log(chances + 1e-12).sum()) + head_start
 
     return max((replace(model, chain_weight=weight) for weight in _CHAIN_WEIGHTS), key=merit)
 

@@ -120,10 +120,8 @@ class GaussianMixture(Emissions):
     def free_parameters(self) -> int:
         features = self.columns
         pairs = {"diagonal": 0, "tree": features - 1, "full": features * (features - 1) // 2}
-        each = 2 * features + pairs[self.covariance]
-        return distributions.free_parameters(self.weights) + each * int(
-            np.count_nonzero(self.weights)
-        )
+        each, used = 2 * features + pairs[self.covariance], int(np.count_nonzero(self.weights))
+        return distributions.free_parameters(self.weights) + each * used
 
     def score(self, observations: Floats) -> Scored:
         means, covariances = self._flat()
@@ -255,11 +253,8 @@ class GaussianMixture(Emissions):
         tree: Indices | None,
         floor: Floats,
     ) -> Self:
-        means, spreads = (
-            means.reshape(self.means.shape),
-            covariances.reshape(self.covariances.shape),
-        )
-        return type(self)(weights, means, spreads, tree=tree, floor=floor)
+        spreads = covariances.reshape(self.covariances.shape)
+        return type(self)(weights, means.reshape(self.means.shape), spreads, tree=tree, floor=floor)
 
 
 def variance_floors(observations: Floats, names: Sequence[str]) -> Floats:

@@ -16,7 +16,7 @@ from postagger.lattice.dense import Scores
 
 # A state that met only zeros must still be able to score a 1.
 _LEAST_RATE, _LARGEST_RATE = 1e-6, 1e18
-LARGEST_COUNT = 1e12  # beyond it, rounding in log(count!) would show in the scores
+_LARGEST_COUNT = 1e12  # beyond it, rounding in log(count!) would show in the scores
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -56,9 +56,8 @@ class Poisson(Emissions):
 
     def encode(self, values: Array, place: Place) -> Floats:
         values = values.astype(np.float64)
-        wrong = (values < 0) | (values > np.floor(values)) | (values > LARGEST_COUNT)
-        fault = f"is not a count: a whole number from 0 to {LARGEST_COUNT:g}"
-        refuse_values(wrong, values, place, fault)
+        fault = f"is not a count: a whole number from 0 to {_LARGEST_COUNT:g}"
+        refuse_values(are_not_counts(values), values, place, fault)
         return values
 
     def score(self, observations: Floats) -> Scored:
@@ -106,3 +105,7 @@ class Poisson(Emissions):
     def _with(self, table: Floats) -> Self:
         rates = table.reshape(self.rates.shape).clip(_LEAST_RATE)
         return type(self)(np.where(self.rates > 0, rates, 0))
+
+
+def are_not_counts(values: Floats) -> Array:
+    return (values < 0) | (values > np.floor(values)) | (values > _LARGEST_COUNT)

@@ -74,14 +74,10 @@ class Product(Emissions):
 
     def guess(self, observations: Floats, groups: Ids, random: np.random.Generator) -> Self:
         # All parts must mean the same rows by a state, so the rows are grouped here, once.
-        numeric = [
-            own for part, own in self._shares(observations) if not isinstance(part, Categorical)
-        ]
-        if numeric:
+        shares = list(self._shares(observations))
+        if numeric := [own for part, own in shares if not isinstance(part, Categorical)]:
             groups = completed(groups, np.hstack(numeric), self.states, random)
-        return type(self)(
-            part.guess(own, groups, random) for part, own in self._shares(observations)
-        )
+        return type(self)(part.guess(own, groups, random) for part, own in shares)
 
     def summary(self, names: Sequence[str]) -> list[str]:
         return [line for part, columns in self._spans() for line in part.summary(names[columns])]

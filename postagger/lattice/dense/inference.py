@@ -36,10 +36,10 @@ def expectations(
 ) -> Expectations:
     """Without `counting`, which is a third of the work, the transition counts are empty."""
     posteriors = np.empty((lattice.steps, lattice.states), dtype)
-    passes = _ScaledPasses(lattice, _longest_first(lattice), posteriors)
+    passes = _ScaledPasses(lattice, posteriors)
     counts, doubtful = passes.backward(counting)
     if len(doubtful) and counting:  # their counts are mixed in with the others'
-        passes = _ScaledPasses(lattice, passes.order[~np.isin(passes.order, doubtful)], posteriors)
+        passes = _ScaledPasses(lattice, posteriors, passes.order[~np.isin(passes.order, doubtful)])
         counts, _ = passes.backward(counting)
     for sequence in doubtful:
         exact = LogPasses(lattice, sequence)
@@ -55,7 +55,7 @@ def expectations(
 
 def log_likelihoods(lattice: Lattice) -> Floats:
     """(sequences,), with no stored lattice."""
-    passes = _ScaledPasses(lattice, _longest_first(lattice), np.empty((0, lattice.states)))
+    passes = _ScaledPasses(lattice, np.empty((0, lattice.states)))
     for sequence in passes.doubtful_forward():
         passes.log_likelihoods[sequence] = LogPasses(lattice, sequence).log_likelihood()
     return passes.log_likelihoods
@@ -64,9 +64,7 @@ def log_likelihoods(lattice: Lattice) -> Floats:
 def filtered(lattice: Lattice) -> Floats:
     """(steps, states): each step's probabilities, given it and the steps before it."""
     probabilities = np.empty((lattice.steps, lattice.states))
-    for sequence in _ScaledPasses(
-        lattice, _longest_first(lattice), probabilities
-    ).doubtful_forward():
+    for sequence in _ScaledPasses(lattice, probabilities).doubtful_forward():
         exact = LogPasses(lattice, sequence)
         probabilities[exact.steps] = exact.filtered()
     return probabilities
@@ -74,7 +72,7 @@ def filtered(lattice: Lattice) -> Floats:
 
 def last_log_alpha(lattice: Lattice) -> Floats:
     """The last row of log alpha, for one sequence whose last scores and log end are all 0."""
-    passes = _ScaledPasses(lattice, _longest_first(lattice), np.empty((0, lattice.states)))
+    passes = _ScaledPasses(lattice, np.empty((0, lattice.states)))
     if len(passes.doubtful_forward()):
         return np.array(log_alpha(lattice)[-1])
     return log_of(passes.alpha[0, : lattice.states]) + float(passes.log_likelihoods[0])
@@ -90,14 +88,12 @@ def log_beta(lattice: Lattice) -> Floats:
     return LogPasses(lattice, 0).log_beta() if lattice.steps else np.empty((0, lattice.states))
 
 
-def _longest_first(lattice: Lattice) -> Indices:
-    return (-lattice.lengths).argsort(kind="stable")[: np.count_nonzero(lattice.lengths)]
-
-
 class _ScaledPasses:
     """Runs the forward pass over the sequences in `order`, filling `stored` unless it is empty."""
 
-    def __init__(self, lattice: Lattice, order: Indices, stored: Array) -> None:
+    def __init__(self, lattice: Lattice, stored: Array, order: Indices | None = None) -> None:
+        if order is None:  # all that are not empty, longest first
+            order = (-lattice.lengths).argsort(kind="stable")[: np.count_nonzero(lattice.lengths)]
         dtype = stored.dtype
         start, moves, end = lattice.chain.scaled(dtype)
         if lattice.moves.count > 1:
