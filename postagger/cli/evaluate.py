@@ -132,6 +132,7 @@ def _check_page(path: str, corpora: list[str], models: tuple[str, ...]) -> None:
     from postagger.basics.files import check_output
     from postagger.corpus import read_corpus
 
-    check_output(path, *read_corpus(corpora).files, *models)
+    inputs = read_corpus(corpora).files + list(models)
+    check_output(path, *inputs)
     with needs_extra("report"):
         import_module("postagger.evaluation.page")

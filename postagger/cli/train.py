@@ -82,7 +82,8 @@ def command(
     )
     corpus = read([with_part(name, "train") for name in corpora])
     dev_corpus = read(with_part(dev, "dev")) if dev else None
-    output = check_output(output, *corpus.files, *(dev_corpus.files if dev_corpus else []))
+    inputs = corpus.files + (dev_corpus.files if dev_corpus else [])
+    output = check_output(output, *inputs)
     held_out: Sentences | None = dev_corpus
     if settings["init"]:
         check_output(output, model_path(settings["init"]))

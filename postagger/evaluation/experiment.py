@@ -15,7 +15,7 @@ from postagger.evaluation.inputs import CorpusOpener, GivenCorpus, check_same_wo
 from postagger.evaluation.morphology import analyses
 from postagger.evaluation.report import Report
 from postagger.evaluation.scores import Scores
-from postagger.evaluation.training import NO_TOKENIZER, Training
+from postagger.evaluation.training import NO_TOKENIZER, Trials
 from postagger.taggers import Tagger, as_tagger
 from postagger.taggers import train as train_tagger
 from postagger.taggers.kinds import KIND_OF_OPTION
@@ -97,7 +97,7 @@ def evaluate(
     if learnt or folds is not None:
         options = {"seed": seed, "progress": progress, "dev": dev and agreement.text_of(dev)}
         options |= {} if raw else NO_TOKENIZER
-        trainer = Training(agreement, learnt, folds or 0, training | options)
+        trainer = Trials(agreement, learnt, folds or 0, training | options)
         notes += trainer.notes(kinds)
         warnings += trainer.warnings()
         answers |= trainer.answers(kinds, learning_curve)

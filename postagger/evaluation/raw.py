@@ -23,25 +23,25 @@ from postagger.text.text import Text
 from postagger.tokenize.spacing import squeezed, surface_tokens
 
 
-class Match(NamedTuple):
+class MatchScore(NamedTuple):
     precision: float | None
     recall: float | None
     f1: float | None
 
     @classmethod
-    def of(cls, matched: int, gold: int, found: int) -> "Match":
+    def of(cls, matched: int, gold: int, found: int) -> "MatchScore":
         return cls(ratio(matched, found), ratio(matched, gold), ratio(2 * matched, gold + found))
 
 
 class RawScores(NamedTuple):
     """The last two are None unless both sides have them."""
 
-    tokens: Match
-    words: Match
-    sentences: Match
-    tags: Match
-    features: Match | None = None
-    lemmas: Match | None = None
+    tokens: MatchScore
+    words: MatchScore
+    sentences: MatchScore
+    tags: MatchScore
+    features: MatchScore | None = None
+    lemmas: MatchScore | None = None
 
 
 class WordPlaces(NamedTuple):
@@ -114,10 +114,10 @@ def score(gold_text: Text, found_text: Text, gold_name: str, found_name: str) ->
     due, given = gold_tags[gold_words], found_text.columns["tag"].ids[found_words]
     gold_analyses, found_analyses = analyses(gold_text), analyses(found_text)
 
-    def of_words(matched: int) -> Match:
-        return Match.of(matched, gold_text.word_count, found_text.word_count)
+    def of_words(matched: int) -> MatchScore:
+        return MatchScore.of(matched, gold_text.word_count, found_text.word_count)
 
-    def of_column(name: str) -> Match | None:
+    def of_column(name: str) -> MatchScore | None:
         if name not in gold_analyses or name not in found_analyses:
             return None
         ours, theirs = gold_analyses[name].take(gold_words), found_analyses[name].take(found_words)
@@ -130,7 +130,7 @@ def score(gold_text: Text, found_text: Text, gold_name: str, found_name: str) ->
         _same_spans(gold.token_bounds, found.token_bounds),
         of_words(len(gold_words)),
         _same_spans(gold.sentence_bounds, found.sentence_bounds),
-        Match.of(
+        MatchScore.of(
             int(np.sum((due == given) & (due != NO_TAG))),
             int(np.sum(gold_tags != NO_TAG)),
             found_text.word_count - int(np.sum(due == NO_TAG)),
@@ -140,10 +140,10 @@ def score(gold_text: Text, found_text: Text, gold_name: str, found_name: str) ->
     )
 
 
-def _same_spans(*sides: Indices) -> Match:
+def _same_spans(*sides: Indices) -> MatchScore:
     """From the gold bounds and the found ones. An empty span does not count."""
     gold, found = (bounds[:-1] << 32 | bounds[1:] for bounds in map(np.unique, sides))
-    return Match.of(len(np.intersect1d(gold, found)), len(gold), len(found))
+    return MatchScore.of(len(np.intersect1d(gold, found)), len(gold), len(found))
 
 
 def _check_same_text(

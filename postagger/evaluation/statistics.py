@@ -87,8 +87,8 @@ def calibration(confidence: Floats, right: Array) -> Calibration:
     return Calibration(
         float(np.abs(claimed - (words - wrong)).sum() / len(right)),
         [
-            CalibrationBin(at / _BINS, (at + 1) / _BINS, size, ratio(sure, size), ratio(hit, size))
-            for at, (size, sure, hit) in enumerate(rows)
+            CalibrationBin(n / _BINS, (n + 1) / _BINS, size, ratio(sure, size), ratio(hit, size))
+            for n, (size, sure, hit) in enumerate(rows)
         ],
     )
 

@@ -21,7 +21,7 @@ def render(report: Findings, details: bool, show: int, width: int) -> str:
         *(f"Warning: {warning}" for warning in report.warnings),
         *(f"Note: {note}" for note in report.notes),
     ]
-    blocks = [_sentence(at, shown, width) for at, shown in enumerate(report.show(show), 1)]
+    blocks = [_sentence(n, shown, width) for n, shown in enumerate(report.show(show), 1)]
     blocks += [head, *(_table(table, width) for table in tables.summary(report))]
     if details:
         confused = tables.confused_tags(report.scores, _MATRIX_TAGS)
@@ -79,8 +79,8 @@ def _sentence(number: int, shown: ShownSentence, width: int) -> list[str]:
     gold, *others = shown.labellings
     margin = _padded(["", *(labelling.name for labelling in shown.labellings)], right=False)
     lines, rows = [f"Sentence {number} (* marks an error)"], margin
-    for at, (word, due) in enumerate(zip(shown.words, gold.tags, strict=True)):
-        marked = (x.tags[at] + "*" * (due not in (x.tags[at], "_")) for x in others)
+    for place, (word, due) in enumerate(zip(shown.words, gold.tags, strict=True)):
+        marked = (x.tags[place] + "*" * (due not in (x.tags[place], "_")) for x in others)
         column = _padded([word, due, *marked], right=False)
         if rows is not margin and display_width(rows[0] + column[0]) + 2 * len(_GAP) > width:
             lines += [*(_GAP + row for row in rows), ""]

@@ -25,8 +25,8 @@ NO_TOKENIZER: dict[str, Any] = {"tokenizer": "neutral"}  # which takes no learni
 _MUCH_OVERLAP = 0.1  # of words; short sentences such as "Thanks!" recur in any corpus
 
 
-class Training:
-    """On the `corpus`, or if there is none by cross-validation on the test corpus."""
+class Trials:
+    """Training on the `corpus`, or if there is none by cross-validation on the test corpus."""
 
     def __init__(
         self, agreement: Agreement, corpus: Inventory | None, folds: int, options: dict[str, Any]

@@ -6,7 +6,7 @@ from postagger.hmm.emissions.base import Emissions, Scored
 from postagger.hmm.sequences import UNKNOWN, Data, ImpossibleSequenceError
 from postagger.kernels.arrays import Floats
 from postagger.lattice import dense
-from postagger.lattice.dense import Chain, Lattice, Scores
+from postagger.lattice.dense import DenseChain, DenseLattice, Scores
 
 BATCH_CELLS = 1 << 20  # steps times states times components
 _LEAST_BATCH_STEPS = 1 << 12  # fewer would leave the matrix products too thin
@@ -17,16 +17,16 @@ def batch_steps(emissions: Emissions) -> int:
     return max(steps // emissions.components, 1)
 
 
-def lattice_of(chain: Chain, scored: Scored, data: Data) -> Lattice:
+def lattice_of(chain: DenseChain, scored: Scored, data: Data) -> DenseLattice:
     if data.states is None:
-        return Lattice(chain, scored.scores, data.starts, scored.rows, data.gaps)
+        return DenseLattice(chain, scored.scores, data.starts, scored.rows, data.gaps)
     known = data.states[:, None]
     allowed = (known == UNKNOWN) | (known == np.arange(len(chain.log_start)))
     clamped = Scores(np.where(allowed, scored.by_step(), -np.inf))
-    return Lattice(chain, clamped, data.starts, None, data.gaps)
+    return DenseLattice(chain, clamped, data.starts, None, data.gaps)
 
 
-def log_likelihoods(chain: Chain, emissions: Emissions, data: Data) -> Floats:
+def log_likelihoods(chain: DenseChain, emissions: Emissions, data: Data) -> Floats:
     """Of each sequence, holding the scores of no more than a batch of steps at a time."""
     limit, results = batch_steps(emissions), []
     for batch in data.runs(limit):
@@ -38,7 +38,9 @@ def log_likelihoods(chain: Chain, emissions: Emissions, data: Data) -> Floats:
     return results[0] if len(results) == 1 else np.concatenate(results)
 
 
-def _log_likelihood_in_pieces(chain: Chain, emissions: Emissions, data: Data, limit: int) -> float:
+def _log_likelihood_in_pieces(
+    chain: DenseChain, emissions: Emissions, data: Data, limit: int
+) -> float:
     """Each piece runs on into the next one's first step, unobserved, and so gives its start."""
     nothing = emissions.encode(np.full((1, emissions.columns), np.nan), str)
     log_start, total, steps = chain.log_start, 0.0, len(data.values)
@@ -57,7 +59,7 @@ def _log_likelihood_in_pieces(chain: Chain, emissions: Emissions, data: Data, li
     return -np.inf
 
 
-def refuse_impossible(chain: Chain, emissions: Emissions, data: Data, results: Floats) -> None:
+def refuse_impossible(chain: DenseChain, emissions: Emissions, data: Data, results: Floats) -> None:
     """Raise, naming the first step that no path reaches, if a sequence's result is -inf."""
     if results.min(initial=0) > -np.inf:
         return

@@ -20,7 +20,7 @@ from postagger.hmm.emissions.product import categorical_parts
 from postagger.hmm.sequences import Data, Labels, Many
 from postagger.kernels.arrays import Array, Floats, Ids
 from postagger.lattice import dense
-from postagger.lattice.dense import Chain, Lattice, log_of
+from postagger.lattice.dense import DenseChain, DenseLattice, log_of
 
 KIND = "general-hmm"
 Times = Iterable[ArrayLike] | None
@@ -83,9 +83,9 @@ class HMM:
         )
 
     @cached_property
-    def chain(self) -> Chain:
+    def chain(self) -> DenseChain:
         log_end = np.zeros(self.states) if self.end is None else log_of(self.end)
-        return Chain(log_of(self.start), self.transitions, log_end)
+        return DenseChain(log_of(self.start), self.transitions, log_end)
 
     def log_likelihood(self, sequence: ArrayLike, times: ArrayLike | None = None) -> float:
         """log P(sequence): -inf if it is impossible, and 0 if it is empty."""
@@ -199,7 +199,7 @@ class HMM:
     def _batches(self, sequences: Many, times: Times) -> Iterator[Data]:
         return Data.of(self.emissions, sequences, times).runs(lattices.batch_steps(self.emissions))
 
-    def _lattice(self, data: Data) -> Lattice:
+    def _lattice(self, data: Data) -> DenseLattice:
         return lattices.lattice_of(self.chain, self.emissions.score(data.observations), data)
 
 

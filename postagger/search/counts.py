@@ -25,7 +25,7 @@ _WIDEST = 60  # a longer cell pushes the rest of its row aside
 
 
 @dataclass
-class Counts:
+class MatchCounts:
     """Counts that add. With no `by`, the one group is the empty string."""
 
     by: str | None = None  # `file`, or a kept column
@@ -35,7 +35,7 @@ class Counts:
     @classmethod
     def of(
         cls, text: Text, file: str, matches: Matches, attribute: str, by: str | None
-    ) -> "Counts":
+    ) -> "MatchCounts":
         counts, groups = cls(by), _groups(text, file, by)
         first_words = text.sentence_starts[text.document_starts]
         sizes = np.bincount(groups.ids, np.diff(first_words), len(groups.names())).astype(np.int64)
@@ -48,7 +48,7 @@ class Counts:
             counts.matches[name][phrase] = count
         return counts
 
-    def add(self, other: "Counts") -> None:
+    def add(self, other: "MatchCounts") -> None:
         self.words.update(other.words)
         for group, phrases in other.matches.items():
             self.matches[group].update(phrases)

@@ -22,7 +22,7 @@ from postagger.pipeline.files import stream_files
 from postagger.pipeline.plan import plan
 from postagger.pipeline.steps import Input, Names, Pipeline, listed_names
 from postagger.search.concordance import concordance
-from postagger.search.counts import Counts
+from postagger.search.counts import MatchCounts
 from postagger.search.plots import plot_counts
 from postagger.taggers import Tagger, as_tagger, model_path
 from postagger.text.matches import CONTEXT, Matches, listed_tags, possible_tags
@@ -37,7 +37,7 @@ _IN_A_TABLE = ("lemma", "upos", "xpos")
 
 class _Query(NamedTuple):
     pattern: Pattern
-    counts: Counts | None  # to be added to, if they are wanted
+    counts: MatchCounts | None  # to be added to, if they are wanted
     counted: str  # the attribute
     top: int | None
     context: int
@@ -77,7 +77,7 @@ def search_files(
     inputs: list[PathLike] = [*path_list(paths), *files, *model, *path_list(also_read)]
     format, output = _format(target_format, output), check_output(output, *inputs)
     plot = plot and check_plot(plot, *inputs)
-    counts = Counts(group) if count or by or top or plot else None
+    counts = MatchCounts(group) if count or by or top or plot else None
     name_width = max(len(shown_name(file)) for file in files)
     query = _Query(compiled, counts, counted, top, context, name_width)
 
@@ -149,7 +149,7 @@ class _Results(Writer):
         matches = Matches(text, query.pattern)
         result: Any
         if query.counts:
-            result = Counts.of(text, file, matches, query.counted, query.counts.by)
+            result = MatchCounts.of(text, file, matches, query.counted, query.counts.by)
         elif isinstance(self._writer, TableWriter):
             blank = Column.filled(UNTAGGED, len(matches))  # so that every input has every column
             table = dict(matches.table(query.context))

@@ -3,14 +3,14 @@
 from postagger.basics.files import PathLike
 from postagger.basics.plots import plot_file
 from postagger.search.concordance import shown
-from postagger.search.counts import Counts
+from postagger.search.counts import MatchCounts
 
 MOST_BARS = 40
 _USUAL_BARS = 20
 _LONGEST_LABEL = 50
 
 
-def plot_counts(counts: Counts, pattern: str, path: PathLike, top: int | None = None) -> None:
+def plot_counts(counts: MatchCounts, pattern: str, path: PathLike, top: int | None = None) -> None:
     """Each group's rate, or with no groups the commonest matches."""
     if counts.by:
         totals = {group: counts.matches[group].total() for group in counts.groups()}

@@ -15,7 +15,7 @@ from postagger.hmm import HMM, Categorical, Sequences
 from postagger.hmm.checks import require_count
 from postagger.hmm.distributions import cumulative
 from postagger.kernels.arrays import Floats, Ids
-from postagger.lattice.dense import Lattice, best_paths
+from postagger.lattice.dense import DenseLattice, best_paths
 from postagger.textmodel.words import UNKNOWN, CodedText, KnownWords
 from postagger.textmodel.writing import ProseWriter
 
@@ -225,7 +225,7 @@ class TextModel:
             # The sentence goes on, so its path must not be bent toward a state that ends one.
             unending = self.hmm.chain.between(self.hmm.chain.log_start)
             scores = self.hmm.emissions.score(words).scores
-            path, _ = best_paths(Lattice(unending, scores, np.array([0, len(words)]), words))
+            path, _ = best_paths(DenseLattice(unending, scores, np.array([0, len(words)]), words))
             weights[path[-1]] = 1
         else:
             weights[:-1] = self.hmm.filter(words)[-1]

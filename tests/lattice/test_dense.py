@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from scipy.special import logsumexp
 
 from postagger.lattice import dense
-from postagger.lattice.dense import Chain, Lattice, Scores, log_of
+from postagger.lattice.dense import DenseChain, DenseLattice, Scores, log_of
 from postagger.lattice.dense.products import tile_for, tiled_product
 
 
@@ -44,8 +44,8 @@ def random_case(seed, spread, zeros, states=3):
 
 
 def lattice_of(start, transitions, end, scores, starts, gaps=None):
-    chain = Chain(log_of(start), transitions, log_of(end))
-    return Lattice(chain, Scores(scores), starts, gaps=gaps)
+    chain = DenseChain(log_of(start), transitions, log_of(end))
+    return DenseLattice(chain, Scores(scores), starts, gaps=gaps)
 
 
 @pytest.mark.parametrize(("spread", "zeros"), [(2, 0), (2, 0.3), (300, 0), (300, 0.3), (3000, 0.3)])

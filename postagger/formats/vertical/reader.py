@@ -136,7 +136,7 @@ def _plan(source: Source) -> ColumnPlan:
             )
     elif width > 2:
         second, third = (
-            tagsets.count_known(row[at] for row in rows if len(row) > 2) for at in (1, 2)
+            tagsets.count_known(row[place] for row in rows if len(row) > 2) for place in (1, 2)
         )
         if third > max(second, len(rows) / 3):  # some corpora put the lemma first
             names[1:3] = "lemma", "tag"

@@ -41,7 +41,7 @@ class _Run(NamedTuple):
 _GOING_ON = _Run(None, "", b"")
 
 
-class _Rendered(NamedTuple):
+class _RenderedRuns(NamedTuple):
     columns: tuple[str, ...]
     runs: list[_Run]
 
@@ -52,7 +52,7 @@ class VerticalWriter(Writer):
         self._columns: tuple[str, ...] | None = None
         self._open: list[str] = []
 
-    def render(self, text: Text) -> _Rendered:
+    def render(self, text: Text) -> _RenderedRuns:
         cells = self._cells(text)
         parts = [part for spans in cells.values() for part in (spans, "\t")]
         rows, kept = joined(*parts[:-1], "\n"), text.kept
@@ -67,9 +67,9 @@ class VerticalWriter(Writer):
             runs = [start._replace(lines=lines)]
         else:
             runs = _runs(text, rows)
-        return _Rendered(tuple(cells) if text.word_count else (), runs)
+        return _RenderedRuns(tuple(cells) if text.word_count else (), runs)
 
-    def put(self, rendered: _Rendered) -> None:
+    def put(self, rendered: _RenderedRuns) -> None:
         written = [self._header(rendered.columns)]
         for name, tag, lines in rendered.runs:
             if name in self._open:

@@ -10,14 +10,14 @@ from postagger.lattice.dense.inference import (
     log_beta,
     log_likelihoods,
 )
-from postagger.lattice.dense.lattice import Chain, Lattice, Scores, log_of
+from postagger.lattice.dense.lattice import DenseChain, DenseLattice, Scores, log_of
 from postagger.lattice.dense.viterbi import BestPaths, best_paths
 
 __all__ = [
     "BestPaths",
-    "Chain",
+    "DenseChain",
+    "DenseLattice",
     "Expectations",
-    "Lattice",
     "Scores",
     "best_paths",
     "expectations",

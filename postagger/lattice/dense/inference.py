@@ -11,7 +11,14 @@ from numpy.typing import DTypeLike
 
 from postagger.kernels.arrays import Array, Floats, Indices
 from postagger.lattice.dense import scaled
-from postagger.lattice.dense.lattice import Chain, Lattice, Scaled, Scores, floor_of, log_of
+from postagger.lattice.dense.lattice import (
+    DenseChain,
+    DenseLattice,
+    Scaled,
+    Scores,
+    floor_of,
+    log_of,
+)
 from postagger.lattice.dense.logspace import LogPasses
 from postagger.lattice.dense.products import pack_for, tile_for
 
@@ -26,13 +33,13 @@ def forward_backward(
     start: Array, transitions: Array, end: Array, scores: Array, sequence_starts: Indices
 ) -> Expectations:
     """Expectations under non-negative weights and (steps, states) log scores, in their type."""
-    chain = Chain(log_of(start), transitions, log_of(end))
-    lattice = Lattice(chain, Scores(scores), sequence_starts)
+    chain = DenseChain(log_of(start), transitions, log_of(end))
+    lattice = DenseLattice(chain, Scores(scores), sequence_starts)
     return expectations(lattice, lattice.scores.table.dtype)
 
 
 def expectations(
-    lattice: Lattice, dtype: DTypeLike = np.float64, *, counting: bool = True
+    lattice: DenseLattice, dtype: DTypeLike = np.float64, *, counting: bool = True
 ) -> Expectations:
     """Without `counting`, which is a third of the work, the transition counts are empty."""
     posteriors = np.empty((lattice.steps, lattice.states), dtype)
@@ -53,7 +60,7 @@ def expectations(
     return Expectations(passes.log_likelihoods, posteriors, transition_counts)
 
 
-def log_likelihoods(lattice: Lattice) -> Floats:
+def log_likelihoods(lattice: DenseLattice) -> Floats:
     """(sequences,), with no stored lattice."""
     passes = _ScaledPasses(lattice, np.empty((0, lattice.states)))
     for sequence in passes.doubtful_forward():
@@ -61,7 +68,7 @@ def log_likelihoods(lattice: Lattice) -> Floats:
     return passes.log_likelihoods
 
 
-def filtered(lattice: Lattice) -> Floats:
+def filtered(lattice: DenseLattice) -> Floats:
     """(steps, states): each step's probabilities, given it and the steps before it."""
     probabilities = np.empty((lattice.steps, lattice.states))
     for sequence in _ScaledPasses(lattice, probabilities).doubtful_forward():
@@ -70,7 +77,7 @@ def filtered(lattice: Lattice) -> Floats:
     return probabilities
 
 
-def last_log_alpha(lattice: Lattice) -> Floats:
+def last_log_alpha(lattice: DenseLattice) -> Floats:
     """The last row of log alpha, for one sequence whose last scores and log end are all 0."""
     passes = _ScaledPasses(lattice, np.empty((0, lattice.states)))
     if len(passes.doubtful_forward()):
@@ -78,12 +85,12 @@ def last_log_alpha(lattice: Lattice) -> Floats:
     return log_of(passes.alpha[0, : lattice.states]) + float(passes.log_likelihoods[0])
 
 
-def log_alpha(lattice: Lattice) -> Floats:
+def log_alpha(lattice: DenseLattice) -> Floats:
     """(steps, states) for a lattice of one sequence."""
     return LogPasses(lattice, 0).log_alpha() if lattice.steps else np.empty((0, lattice.states))
 
 
-def log_beta(lattice: Lattice) -> Floats:
+def log_beta(lattice: DenseLattice) -> Floats:
     """(steps, states) for a lattice of one sequence."""
     return LogPasses(lattice, 0).log_beta() if lattice.steps else np.empty((0, lattice.states))
 
@@ -91,7 +98,7 @@ def log_beta(lattice: Lattice) -> Floats:
 class _ScaledPasses:
     """Runs the forward pass over the sequences in `order`, filling `stored` unless it is empty."""
 
-    def __init__(self, lattice: Lattice, stored: Array, order: Indices | None = None) -> None:
+    def __init__(self, lattice: DenseLattice, stored: Array, order: Indices | None = None) -> None:
         if order is None:  # all that are not empty, longest first
             order = (-lattice.lengths).argsort(kind="stable")[: np.count_nonzero(lattice.lengths)]
         dtype = stored.dtype
@@ -100,7 +107,7 @@ class _ScaledPasses:
             moves = Scaled.of(lattice.log_moves, dtype, logs=True)
         emissions, floor = lattice.scores.scaled(dtype), dtype.type(floor_of(dtype))
         self.order, self._stored = order, stored
-        self._weights = scaled.Weights(
+        self._weights = scaled.ScaledLattice(
             start=start.weights,
             moves=moves.weights,
             end=end.weights,

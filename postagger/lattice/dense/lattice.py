@@ -51,7 +51,7 @@ def _for_kernel(array: ArrayLike, dtype: DTypeLike) -> Array:
     return ordered if ordered.flags.writeable else ordered.copy()
 
 
-class Chain:
+class DenseChain:
     """Weights of starting in, moving between and ending in states. They need not sum to 1."""
 
     def __init__(self, log_start: Floats, transitions: Array, log_end: Floats) -> None:
@@ -66,9 +66,9 @@ class Chain:
     def log_transitions(self) -> Floats:
         return log_of(self.transitions)
 
-    def between(self, log_start: Floats, log_end: Floats | None = None) -> "Chain":
+    def between(self, log_start: Floats, log_end: Floats | None = None) -> "DenseChain":
         """The same transitions with another start and end. By default any state may be the last."""
-        return Chain(
+        return DenseChain(
             log_start, self.transitions, np.zeros(len(log_start)) if log_end is None else log_end
         )
 
@@ -106,7 +106,7 @@ class Scores:
         return self._scaled[dtype]
 
 
-class Lattice:
+class DenseLattice:
     """Sequences of steps over one chain.
 
     `rows` (steps,) is each step's row of the scores; by default each has its own. `gaps` (steps,)
@@ -115,7 +115,7 @@ class Lattice:
 
     def __init__(
         self,
-        chain: Chain,
+        chain: DenseChain,
         scores: Scores,
         sequence_starts: Indices,
         rows: Ids | None = None,

@@ -10,7 +10,7 @@ import numpy as np
 
 from postagger.kernels.arrays import Floats, Ids
 from postagger.kernels.jit import REORDER_SUMS, kernel
-from postagger.lattice.dense.lattice import Lattice
+from postagger.lattice.dense.lattice import DenseLattice
 
 _TRUSTED = 1e-280  # a sum above this has lost nothing that counts to underflow
 
@@ -21,7 +21,7 @@ class LogPasses:
     Each step's logs are kept apart from a common offset, which would cost them their precision.
     """
 
-    def __init__(self, lattice: Lattice, sequence: int) -> None:
+    def __init__(self, lattice: DenseLattice, sequence: int) -> None:
         self._lattice, self.steps = lattice, lattice.steps_of(sequence)
         self._rows, self._kinds = lattice.rows[self.steps], lattice.moves.kinds[self.steps]
         self._scores = lattice.scores.exact[self._rows]

@@ -31,7 +31,7 @@ _PAIRS_AT_ONCE = 384  # moves whose counts are added by one matrix product
 _LEAST_TRACKS_TOGETHER = 4
 
 
-class Weights(NamedTuple):
+class ScaledLattice(NamedTuple):
     """A lattice as padded weights of at most 1, all of one type, with its sequences in order."""
 
     start: Array  # (1, width)
@@ -57,7 +57,7 @@ def _fetch_row(table: Array, row: int) -> None:
 
 @kernel
 def forward(
-    weights: Weights,
+    weights: ScaledLattice,
     pack: Pack,
     faint: float,
     filtered: Array,  # (steps, states) out; with no steps, no lattice is stored
@@ -149,7 +149,7 @@ def _add_pairs(before: Array, after: Array, product: Array, pairs: Floats, tile:
 
 @kernel
 def backward(
-    weights: Weights,
+    weights: ScaledLattice,
     pack: Pack,
     inverses: Array,  # (steps,) from the forward pass
     posteriors: Array,  # (steps, states) filtered on the way in

@@ -12,7 +12,7 @@ import numpy as np
 from postagger.kernels.arrays import Array, Floats, Ids, Indices
 from postagger.kernels.jit import kernel, unsigned
 from postagger.kernels.lanes import Pack, load, load_clipped, store, width_of
-from postagger.lattice.dense.lattice import Lattice
+from postagger.lattice.dense.lattice import DenseLattice
 from postagger.lattice.dense.products import pack_for, vector_times_matrix
 
 _BLOCK_STEPS = 1024
@@ -25,7 +25,7 @@ class BestPaths(NamedTuple):
     log_probabilities: Floats  # (sequences,) -inf for an impossible one
 
 
-def best_paths(lattice: Lattice) -> BestPaths:
+def best_paths(lattice: DenseLattice) -> BestPaths:
     chain, states = lattice.chain, lattice.states
     longest = int(lattice.lengths.max(initial=0))
     paths = BestPaths(np.empty(lattice.steps, np.int32), np.zeros(len(lattice.lengths)))

@@ -60,7 +60,7 @@ class Rule(NamedTuple):
         return words
 
 
-class Letters:
+class KeyedStrings:
     """Strings whose every part has a key, by polynomial hashing: keys join as the parts do."""
 
     def __init__(self, strings: Sequence[str]) -> None:
@@ -96,10 +96,10 @@ class Affixes:
     def __init__(self, rules: Sequence[Rule]) -> None:
         if max(len(part) for rule in rules for part in rule) > 2 * LONGEST_TOKEN:
             raise ValueError("a rule of its tokenizer is too long")
-        self._prefixes = Letters([rule.prefix for rule in rules])
-        self._suffixes = Letters([rule.suffix for rule in rules])
-        self._heads = Letters([rule.head.rpartition(WORD_BREAK)[2] for rule in rules])
-        self._tails = Letters([rule.tail.partition(WORD_BREAK)[0] for rule in rules])
+        self._prefixes = KeyedStrings([rule.prefix for rule in rules])
+        self._suffixes = KeyedStrings([rule.suffix for rule in rules])
+        self._heads = KeyedStrings([rule.head.rpartition(WORD_BREAK)[2] for rule in rules])
+        self._tails = KeyedStrings([rule.tail.partition(WORD_BREAK)[0] for rule in rules])
         # A rule is found by its suffix, or if it has none by its prefix.
         has_suffix = self._suffixes.lengths > 0
         sizes = np.where(has_suffix, -self._suffixes.lengths, self._prefixes.lengths)
@@ -108,7 +108,7 @@ class Affixes:
         self._sizes, self._groups = np.unique(sizes).tolist(), KeyIndex(distinct)
         self._group_starts, self._members = starts_of(np.bincount(groups)), groups.argsort()
 
-    def fitting(self, letters: Letters, some: Indices) -> Fits:
+    def fitting(self, letters: KeyedStrings, some: Indices) -> Fits:
         """For some of the tokens."""
         tokens, rules = self._by_one_affix(letters, some)
         first = self._prefixes.lengths[rules]
@@ -127,7 +127,7 @@ class Affixes:
 
         return Fits(tokens, rules, stem_words, (edge(1), edge(2)))
 
-    def _by_one_affix(self, letters: Letters, some: Indices) -> tuple[Indices, Indices]:
+    def _by_one_affix(self, letters: KeyedStrings, some: Indices) -> tuple[Indices, Indices]:
         tokens, groups = [], []
         for size in self._sizes:  # negative for suffixes
             long = some[letters.lengths[some] >= abs(size) + _SHORTEST_STEM]

@@ -9,7 +9,7 @@ from postagger.kernels.keys import ABSENT, KeyIndex, numbered
 from postagger.network.trainer import Settings
 from postagger.tokenize.learnt import neutral
 from postagger.tokenize.learnt.atoms import ADDRESS, EMOJI, KINDS, STOP, UNSPACED, Atoms
-from postagger.tokenize.learnt.known_words import KnownWords, Matches, without_tag
+from postagger.tokenize.learnt.known_words import KnownRuns, KnownTokens, without_tag
 from postagger.tokenize.learnt.labeller import Items, Labeller, feature_columns, learn
 from postagger.tokenize.learnt.neutral import NOTHING, SENTENCE, TOKEN, after, before
 from postagger.tokenize.sentences import BREAK, SPACED, TIGHT
@@ -28,7 +28,7 @@ class Boundaries:
         self._unspaced = bool(file.fields["unspaced_scripts"])
         self._is_novice = file.fields["sentences"] < _FEWEST_SENTENCES
         keys = file.array("known_keys", np.int64, None)
-        self._known = KnownWords(keys, file.array("known_marks", np.int32, len(keys)))
+        self._known = KnownTokens(keys, file.array("known_marks", np.int32, len(keys)))
         self._bridges = file.array("bridges", np.bool_, KINDS, KINDS)
         self._binding_marks = KeyIndex(file.array("binding_marks", np.int64, None))
         self._verdicts = file.array("label_verdicts", np.uint8, None, below=SENTENCE + 1)
@@ -83,8 +83,8 @@ def learn_boundaries(
     bridged = (verdicts == NOTHING) & (atoms.gaps == SPACED)
     bridges = np.zeros((KINDS, KINDS), np.bool_)
     bridges[before(atoms.kinds)[bridged], atoms.kinds[bridged]] = True
-    known = KnownWords.count(seen, lengths, tags)
-    items = _items(seen, neutral.verdicts(seen), KnownWords.held_out_matches(seen, lengths, tags))
+    known = KnownTokens.count(seen, lengths, tags)
+    items = _items(seen, neutral.verdicts(seen), KnownTokens.held_out_matches(seen, lengths, tags))
     labels, label_verdicts = _labels(verdicts, tags)
     arrays: dict[str, Array] = {
         "known_keys": known.keys,
@@ -143,7 +143,7 @@ def _paragraph_starts(atoms: Atoms) -> Indices:
     return np.append(np.flatnonzero(atoms.gaps == BREAK), len(atoms.gaps))
 
 
-def _items(atoms: Atoms, hint: Bytes, known: Matches) -> Items:
+def _items(atoms: Atoms, hint: Bytes, known: KnownRuns) -> Items:
     spelling = atoms.spellings.keys[:, _SPELLING].take(atoms.ids, axis=0)
     word, shape, gap = spelling[:, LOWERED], spelling[:, SHAPE], atoms.gaps
     next_gap, goes_on = after(gap), gap != BREAK

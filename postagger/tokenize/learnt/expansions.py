@@ -10,7 +10,7 @@ from postagger.basics.modelfile import ModelFile
 from postagger.kernels.arrays import Array, Indices
 from postagger.kernels.column import Column
 from postagger.kernels.keys import ABSENT, KeyIndex, numbered
-from postagger.tokenize.learnt.affixes import Affixes, Fits, Letters, Rule
+from postagger.tokenize.learnt.affixes import Affixes, Fits, KeyedStrings, Rule
 from postagger.tokenize.learnt.known_words import commonest
 from postagger.tokenize.learnt.labeller import mixed
 
@@ -58,7 +58,7 @@ class Expansions:
         # How many distinct tokens a rule fits in a context, and for how many it is right.
         self._trials = file.array("trials", np.int32, len(contexts) + 1, 2, below=1 << 30)
 
-    def readings(self, letters: Letters) -> Readings:
+    def readings(self, letters: KeyedStrings) -> Readings:
         readings = self.looked_up(letters)
         fits = self._affixes.fitting(letters, np.flatnonzero(~readings.is_known))
         self.add_guesses(readings, fits, self.tags_of(fits.stem_words), 0)
@@ -68,7 +68,7 @@ class Expansions:
         tags: Array = self._tags[self._words.find(words)]
         return tags
 
-    def looked_up(self, letters: Letters) -> Readings:
+    def looked_up(self, letters: KeyedStrings) -> Readings:
         found = self._tokens.find(letters.keys)
         rules, shares, tags = self._rules[found], self._shares[found], self.tags_of(letters.keys)
         return Readings(found != ABSENT, tags, rules, shares, np.full_like(rules, ABSENT))
@@ -103,8 +103,8 @@ def count_expansions(
 
     Also gives the readings of the distinct tokens; for rare ones, as if the corpus lacked them.
     """
-    names, letters = tokens.names(), Letters(tokens.names())
-    sightings, vocabulary = np.bincount(tokens.ids), Letters(words.names()).keys
+    names, letters = tokens.names(), KeyedStrings(tokens.names())
+    sightings, vocabulary = np.bincount(tokens.ids), KeyedStrings(words.names()).keys
     word_counts = dict(zip(words.names(), np.bincount(words.ids).tolist(), strict=True))
     splits = Counter((tokens.ids.item(token), its) for token, its in answers.items()).most_common()
     rules, shares = (np.zeros((len(names) + 1, MOST_OPTIONS), x) for x in (np.int32, np.float32))

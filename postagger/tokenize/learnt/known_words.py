@@ -17,7 +17,7 @@ _GRADES = 8  # for each of those shares, once and more than once
 _FOLDS = 10
 
 
-class Matches(NamedTuple):
+class KnownRuns(NamedTuple):
     """For each atom, the longest known token that it is such a part of, or 0.
 
     A token is given by its length, how surely it is one, and its commonest tag.
@@ -33,27 +33,27 @@ def without_tag(matches: Indices) -> Indices:
     return matches % (_GRADES * (_LONGEST + 1))
 
 
-class KnownWords:
+class KnownTokens:
     def __init__(self, keys: Indices, marks: Ids) -> None:
         self.keys, self.marks = keys, marks
         self._index, self._marks = KeyIndex(keys), np.append(marks, 0)  # for ABSENT
 
     @classmethod
-    def count(cls, atoms: Atoms, lengths: Indices, tags: Array) -> "KnownWords":
+    def count(cls, atoms: Atoms, lengths: Indices, tags: Array) -> "KnownTokens":
         """`lengths` and `tags` are of the token that starts at each atom; 0 where none does."""
         return cls._count(np.stack(list(_runs(atoms))), lengths, tags)
 
     @classmethod
-    def held_out_matches(cls, atoms: Atoms, lengths: Indices, tags: Array) -> Matches:
+    def held_out_matches(cls, atoms: Atoms, lengths: Indices, tags: Array) -> KnownRuns:
         """Each part of a corpus matched against the rest, which misses words as new text does."""
         runs, parts = np.stack(list(_runs(atoms))), []
         for fold in np.array_split(np.arange(len(lengths)), min(_FOLDS, len(lengths))):
             rest = np.delete(runs, fold, 1), np.delete(lengths, fold), np.delete(tags, fold)
             parts.append(cls._count(*rest)._match(iter(runs[:, fold]), len(fold)))
-        return Matches(*np.hstack(parts))
+        return KnownRuns(*np.hstack(parts))
 
     @classmethod
-    def _count(cls, runs: Indices, lengths: Indices, tags: Array) -> "KnownWords":
+    def _count(cls, runs: Indices, lengths: Indices, tags: Array) -> "KnownTokens":
         firsts = np.flatnonzero((lengths > 0) & (lengths <= _LONGEST))
         keys, ids = numbered(runs[lengths[firsts] - 1, firsts])
         found = KeyIndex(keys).find(runs)
@@ -64,11 +64,11 @@ class KnownWords:
         marks = commonest(ids, tags[firsts], len(keys)) * (_LONGEST + 1) + sizes
         return cls(keys, (marks * _GRADES + grades).astype(np.int32))
 
-    def matches(self, atoms: Atoms) -> Matches:
+    def matches(self, atoms: Atoms) -> KnownRuns:
         return self._match(_runs(atoms), len(atoms.ids))
 
-    def _match(self, runs: Iterator[Indices], count: int) -> Matches:
-        found = Matches(*np.zeros((4, count), np.int64))
+    def _match(self, runs: Iterator[Indices], count: int) -> KnownRuns:
+        found = KnownRuns(*np.zeros((4, count), np.int64))
         found.alone[:] = self._marks[self._index.find(next(runs))]
         for length, keys in enumerate(runs, 2):
             known = self._index.find(keys)[: max(count - length + 1, 0)]

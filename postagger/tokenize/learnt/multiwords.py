@@ -13,7 +13,7 @@ from postagger.kernels.spans import SEPARATOR, Spans
 from postagger.network.trainer import Settings
 from postagger.text.text import Multiwords, Text
 from postagger.text.typography import normalise
-from postagger.tokenize.learnt.affixes import LONGEST_TOKEN, WORD_BREAK, Letters, folded
+from postagger.tokenize.learnt.affixes import LONGEST_TOKEN, WORD_BREAK, KeyedStrings, folded
 from postagger.tokenize.learnt.atoms import spellings_of
 from postagger.tokenize.learnt.expansions import (
     MOST_OPTIONS,
@@ -43,7 +43,7 @@ class Expander:
         """The text with its multiword tokens split, but for those marked to stay whole."""
         forms = Column.of(tokens.words)
         plain = _plain(forms.values)
-        readings = self._expansions.readings(Letters(_folded(plain)))
+        readings = self._expansions.readings(KeyedStrings(_folded(plain)))
         choices, asked = readings.likeliest[forms.ids], _is_asked(readings, self._asks)[forms.ids]
         if asked.any():
             near, items, shown = _around(asked, forms, tokens.sentence_starts, readings)
