@@ -21,7 +21,7 @@ from postagger.hmm import (
     baum_welch,
     starting_model,
 )
-from postagger.hmm.emissions.gaussian import variance_floors
+from postagger.hmm.emissions.covariances import variance_floors
 from postagger.kernels.arrays import Floats, Indices
 from postagger.series.coding import Coding
 from postagger.series.model import SeriesModel

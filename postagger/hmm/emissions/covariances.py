@@ -1,7 +1,13 @@
-"""Limits on covariance matrices: a floor beneath the variances, and the shape of a tree."""
+"""Limits on covariance matrices: valid input, a floor beneath variances, and a tree's shape."""
+
+import logging
+from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from postagger.basics.errors import InputError
+from postagger.hmm import checks
 from postagger.kernels.arrays import Floats, Indices
 
 _SHARE_OF_SPREAD = 1e-3
@@ -29,6 +35,16 @@ def variance_floor(cells: Floats) -> float:
     # Any narrower, and a component would give one rating a probability above 1.
     certain = step**2 / (2 * np.pi)
     return float(max(_SHARE_OF_SPREAD * spread**2, certain, 1e-100))
+
+
+def variance_floors(observations: Floats, names: Sequence[str]) -> Floats:
+    """Each column's least variance. A constant column is named, and gets 1 in every state."""
+    floors = np.array([variance_floor(cells) for cells in observations.T])
+    for column in np.flatnonzero(floors == 0).tolist():
+        logging.getLogger("postagger").warning(
+            "Column %s is constant, so it says nothing about the states.", names[column]
+        )
+    return np.where(floors > 0, floors, 1.0)
 
 
 def floored(covariances: Floats, floor: Floats) -> Floats:
@@ -86,3 +102,41 @@ def refit_tree(
     return (
         (new_tree, tree) if cost(new_tree).sum() < cost(same_tree).sum() else (same_tree, old_tree)
     )
+
+
+def checked_covariances(covariances: ArrayLike, weights: Floats, means: Floats) -> Floats:
+    layout = "like the means, or (states, components, features, features)"
+    array = checks.parameter("covariances", covariances, layout, 3, 4)
+    if weights.shape != means.shape[:2] or array.shape not in (
+        means.shape,
+        (*means.shape, means.shape[2]),
+    ):
+        raise InputError(
+            f"weights {weights.shape}, means {means.shape} and covariances {array.shape} "
+            "do not fit each other. All begin with (states, components)."
+        )
+    variances = array if array.ndim == 3 else np.diagonal(array, axis1=2, axis2=3)
+    checks.refuse_where(variances < 1e-300, "variances", variances, "must be positive")
+    if array.ndim == 4:
+        deviations = np.sqrt(variances)
+        bounds = deviations[..., None] * deviations[..., None, :]
+        correlations = array.clip(-2 * bounds, 2 * bounds) / bounds
+        lopsided = abs(correlations - correlations.mT) > 1e-6
+        checks.refuse_where(lopsided, "covariances", array, "the matrix must be symmetric")
+        for place in np.argwhere(np.linalg.eigvalsh(correlations)[..., 0] < 1e-15)[:1]:
+            raise InputError(f"covariances{place.tolist()} is not positive definite.")
+    return array
+
+
+def checked_tree(tree: ArrayLike, covariances: Floats) -> Indices:
+    edges, features = np.array(tree).reshape(-1, 2), covariances.shape[2]
+    nodes = [*edges[:1, 0].tolist(), *edges[:, 1].tolist()] or [0]
+    if (
+        covariances.ndim != 4
+        or sorted(nodes) != list(range(features))
+        or any(parent not in nodes[: edge + 1] for edge, parent in enumerate(edges[:, 0].tolist()))
+    ):
+        raise InputError("tree needs matrices, and (parent, child) pairs that span the features.")
+    edges = edges.astype(np.int64)
+    edges.flags.writeable = False
+    return edges

@@ -1,6 +1,5 @@
 """Mixtures of Gaussians over one or more features."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -16,11 +15,13 @@ from postagger.hmm.emissions.base import Emissions, Scored
 from postagger.hmm.emissions.clusters import cluster, completed, tamed
 from postagger.hmm.emissions.covariances import (
     GREATEST_CONDITION,
+    checked_covariances,
+    checked_tree,
     chow_liu_tree,
     floored,
     on_tree,
     refit_tree,
-    variance_floor,
+    variance_floors,
 )
 from postagger.hmm.emissions.densities import Blocks, Moments, Scratch
 from postagger.kernels.arrays import Array, Floats, Ids, Indices
@@ -60,7 +61,7 @@ class GaussianMixture(Emissions):
         checks.require_sums_of_one("weights", shares.sum(axis=1))
         centres = checks.parameter("means", means, "(states, components, features)", 3)
         features = centres.shape[2]
-        spreads = _checked_covariances(covariances, shares, centres)
+        spreads = checked_covariances(covariances, shares, centres)
         if covariance not in (None, *(COVARIANCES[:1] if spreads.ndim == 3 else COVARIANCES[1:])):
             raise InputError(
                 f"covariance is {covariance!r}, but must be 'diagonal' with variances, "
@@ -69,7 +70,7 @@ class GaussianMixture(Emissions):
         if covariance == "tree" and tree is None:
             matrices = spreads.reshape(-1, features, features)
             tree = chow_liu_tree(matrices, shares.ravel())
-            spreads = _checked_covariances(
+            spreads = checked_covariances(
                 on_tree(matrices, tree).reshape(spreads.shape), shares, centres
             )
         if floor is not None:
@@ -77,7 +78,7 @@ class GaussianMixture(Emissions):
             checks.refuse_where(floor <= 0, "floor", floor, "must be positive")
             if len(floor) != features:
                 raise InputError(f"floor has {len(floor)} values for {features} features.")
-        edges = None if tree is None else _checked_tree(tree, spreads)
+        edges = None if tree is None else checked_tree(tree, spreads)
         vars(self).update(
             weights=shares, means=centres, covariances=spreads, tree=edges, floor=floor
         )
@@ -255,51 +256,3 @@ class GaussianMixture(Emissions):
     ) -> Self:
         spreads = covariances.reshape(self.covariances.shape)
         return type(self)(weights, means.reshape(self.means.shape), spreads, tree=tree, floor=floor)
-
-
-def variance_floors(observations: Floats, names: Sequence[str]) -> Floats:
-    """Each column's least variance. A constant column is named, and gets 1 in every state."""
-    floors = np.array([variance_floor(cells) for cells in observations.T])
-    for column in np.flatnonzero(floors == 0).tolist():
-        logging.getLogger("postagger").warning(
-            "Column %s is constant, so it says nothing about the states.", names[column]
-        )
-    return np.where(floors > 0, floors, 1.0)
-
-
-def _checked_covariances(covariances: ArrayLike, weights: Floats, means: Floats) -> Floats:
-    layout = "like the means, or (states, components, features, features)"
-    array = checks.parameter("covariances", covariances, layout, 3, 4)
-    if weights.shape != means.shape[:2] or array.shape not in (
-        means.shape,
-        (*means.shape, means.shape[2]),
-    ):
-        raise InputError(
-            f"weights {weights.shape}, means {means.shape} and covariances {array.shape} "
-            "do not fit each other. All begin with (states, components)."
-        )
-    variances = array if array.ndim == 3 else np.diagonal(array, axis1=2, axis2=3)
-    checks.refuse_where(variances < 1e-300, "variances", variances, "must be positive")
-    if array.ndim == 4:
-        deviations = np.sqrt(variances)
-        bounds = deviations[..., None] * deviations[..., None, :]
-        correlations = array.clip(-2 * bounds, 2 * bounds) / bounds
-        lopsided = abs(correlations - correlations.mT) > 1e-6
-        checks.refuse_where(lopsided, "covariances", array, "the matrix must be symmetric")
-        for place in np.argwhere(np.linalg.eigvalsh(correlations)[..., 0] < 1e-15)[:1]:
-            raise InputError(f"covariances{place.tolist()} is not positive definite.")
-    return array
-
-
-def _checked_tree(tree: ArrayLike, covariances: Floats) -> Indices:
-    edges, features = np.array(tree).reshape(-1, 2), covariances.shape[2]
-    nodes = [*edges[:1, 0].tolist(), *edges[:, 1].tolist()] or [0]
-    if (
-        covariances.ndim != 4
-        or sorted(nodes) != list(range(features))
-        or any(parent not in nodes[: edge + 1] for edge, parent in enumerate(edges[:, 0].tolist()))
-    ):
-        raise InputError("tree needs matrices, and (parent, child) pairs that span the features.")
-    edges = edges.astype(np.int64)
-    edges.flags.writeable = False
-    return edges
