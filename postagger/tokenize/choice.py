@@ -96,7 +96,7 @@ def open_tokenizer(model: ModelFile) -> Tokenizer:
     return LearntTokenizer(model.parts[PART])
 
 
-class SettledTokenizer(NamedTuple):
+class Settled(NamedTuple):
     """A tokenizer that is settled, though it may yet have to be learnt."""
 
     language: str
@@ -119,7 +119,7 @@ def choose_tokenizer(
     kind: str | None,
     language: str | None,
     init: ModelFile | None,
-) -> SettledTokenizer:
+) -> Settled:
     """The kind that was asked for, or else the best that the corpus and its language allow.
 
     `words` is the corpus's, normalised. Its texts are read only if their spacing matters.
@@ -129,18 +129,16 @@ def choose_tokenizer(
     if init is not None and language in (None, init.fields["language"]):
         language = str(init.fields["language"])
         if kind is None:
-            return SettledTokenizer(language, init.parts.get(PART) or _rules(kind_of(init)))
+            return Settled(language, init.parts.get(PART) or _rules(kind_of(init)))
     if kind == "english" or (kind in (None, "spacy") and is_english(language or "")):
-        return SettledTokenizer(language or "en", _rules("english"))
+        return Settled(language or "en", _rules("english"))
     seems_english = language is None and _share(words, _ENGLISH_WORDS) > _ENGLISH_SHARE
     if kind in (None, "learnt"):
         choice = _by_spacing(corpus, "en" if seems_english else language, must_learn=bool(kind))
         if choice:
             return choice
     if kind is None and seems_english and _share(words, _ENGLISH_CLITICS):
-        return SettledTokenizer(
-            "en", _rules("english")
-        )  # the words themselves show how it was split
+        return Settled("en", _rules("english"))  # the words themselves show how it was split
     if kind == "learnt":
         raise InputError(
             "A tokenizer is learnt from CoNLL-U with `# text =` lines or SpaceAfter=No, and this "
@@ -149,19 +147,17 @@ def choose_tokenizer(
     if kind == "spacy":
         spacy_code(language or ANY_LANGUAGE)  # refuses a language that it lacks
     kind = kind or ("spacy" if language and _spacy_has(language) else "neutral")
-    return SettledTokenizer(language or ANY_LANGUAGE, _rules(kind))
+    return Settled(language or ANY_LANGUAGE, _rules(kind))
 
 
-def _by_spacing(
-    corpus: Iterable[Text], language: str | None, must_learn: bool
-) -> SettledTokenizer | None:
+def _by_spacing(corpus: Iterable[Text], language: str | None, must_learn: bool) -> Settled | None:
     batches = filter(may_show_spacing, corpus)
     if not (opening := list(islice(batches, _SAMPLED_BATCHES))):
         return None
     if language == "en" and not must_learn:
         sample, _ = read_spacing(opening)
         if len(sample.tags) and _english_rules_fit(sample):
-            return SettledTokenizer(language, _rules("english"))
+            return Settled(language, _rules("english"))
     written, unspelt = read_spacing(chain(opening, batches))
     if unspelt:
         _log.warning(
@@ -171,7 +167,7 @@ def _by_spacing(
             "s" * (unspelt > 1),
         )
     if written.shows_spacing or (must_learn and len(written.touching)):
-        return SettledTokenizer(language or ANY_LANGUAGE, written)
+        return Settled(language or ANY_LANGUAGE, written)
     return None
 
 
