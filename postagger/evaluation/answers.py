@@ -74,7 +74,7 @@ class TaggerAnswers(Answers):
         self.tagger, self.tagger_sentences = tagger, len(gold)
         self._words, self._agreement = gold.columns["word"], agreement
         fields = tagger.file.fields
-        unnamed = f"{fields['words']:,} words that the model does not name"
+        unnamed = f"{fields['words']:,} words from an unnamed corpus"
         self.trained_on = str(fields.get("source") or unnamed)
         self._wanted = [x for x in MORPHOLOGY if x in gold.columns and x in tagger.columns]
         bounds = row_runs(gold.sentence_starts, _WORDS_AT_ONCE)

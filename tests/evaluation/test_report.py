@@ -116,7 +116,7 @@ def test_each_tagger_names_its_own_training_data(hmm, slash):
     report = postagger.evaluate(models, gold, train=few, kinds=["hmm"], predictions={"x": gold})
     assert [tagger["trained_on"] for tagger in report.to_dict()["taggers"]] == [
         hmm.file.fields["source"],
-        "2 words that the model does not name",
+        "2 words from an unnamed corpus",
         "the training corpus",
         None,
     ]
