@@ -8,11 +8,10 @@ import argparse
 import csv
 import json
 import tempfile
-from functools import partial
 from pathlib import Path
 
 from common import print_table, seconds, unrepeated_text
-from files import POSTAGGER, peak_megabytes
+from files import POSTAGGER, peak_megabytes, run
 
 import postagger
 
@@ -48,32 +47,31 @@ def speed(folder, options):
     (folder / "a.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     (folder / "a.txt").write_text("\n\n".join(frame["text"]), "utf-8")
 
-    def speed_of(work):
-        """With a new tagger each time, so that it has met none of the words."""
-        times = (seconds(partial(work, postagger.load())) for _ in range(3))
-        return words / min(times)
-
-    def tagging(source, output, **options):
-        paths = folder / source, folder / output
-        return speed_of(lambda tagger: postagger.tag_files(*paths, tagger, jobs=1, **options))
+    def tagging(source, output, *options):
+        """As a whole process."""
+        command = *POSTAGGER, folder / source, "-o", folder / output, "--jobs", 1, *options
+        return words / run(*command, repeats=3)
 
     def files():
         plain = tagging("a.txt", "out.columns")
         yield "Plain text to `columns`", f"{plain:,.0f}", ""
-        for name, source, output, options in [
-            ("CSV to Parquet", "a.csv", "out.parquet", {}),
-            ("JSON lines to Parquet", "a.jsonl", "out.parquet", {}),
-            ("CSV to Parquet, `--columns upos`", "a.csv", "out.parquet", {"columns": "upos"}),
-            ("CSV to Parquet, two kept columns", "a.csv", "out.parquet", {"keep": "id,rating"}),
-            ("Parquet to Parquet", "a.parquet", "out.parquet", {}),
-            ("CSV to CSV", "a.csv", "out.csv", {}),
+        for name, *arguments in [
+            ("CSV to Parquet", "a.csv", "out.parquet"),
+            ("JSON lines to Parquet", "a.jsonl", "out.parquet"),
+            ("CSV to Parquet, tags alone", "a.csv", "out.parquet", "--columns", "upos,xpos"),
+            ("CSV to Parquet, two kept columns", "a.csv", "out.parquet", "--keep", "id,rating"),
+            ("Parquet to Parquet", "a.parquet", "out.parquet"),
+            ("CSV to CSV", "a.csv", "out.csv"),
         ]:
-            ours = tagging(source, output, **options)
+            ours = tagging(*arguments)
             yield name, f"{ours:,.0f}", f"{ours / plain:.2f}x"
 
     print_table([f"{words:,} words in {len(rows):,} rows", "Words/s", "Over plain text"], files())
 
-    ours = speed_of(lambda tagger: tagger.annotate(frame["text"]).to_pandas())
+    # One run, so that neither the model nor the tokenizer has met the words.
+    tagger = postagger.load()
+    tagger.annotate(["Loading isn't tagging."]).to_pandas()
+    ours = words / seconds(lambda: tagger.annotate(frame["text"]).to_pandas())
     nlp = spacy.load("en_core_web_sm", exclude=["parser", "senter", "ner"])
     some = frame["text"][:: len(rows) // SPACY_ROWS].tolist()
     theirs = sum(text.count(" ") + 1 for text in some) / seconds(lambda: list(nlp.pipe(some)))

@@ -48,7 +48,11 @@ class Layout(NamedTuple):
 def find_layout(lines: list[str]) -> tuple[Layout, list[Row]]:
     """Also the rows of the words in these lines."""
     separator = find_separator([line for line in lines if line.strip(" \t")])
-    rows = [[] if DOCUMENT_START in row else row for row in _split(lines, separator)]
+    return layout_of(separator, _split(lines, separator))
+
+
+def layout_of(separator: str, rows: list[Row]) -> tuple[Layout, list[Row]]:
+    rows = [[] if DOCUMENT_START in row else row for row in rows]
     headings = next(filter(is_heading, islice(filter(any, rows), _TOP_ROWS)), None)
     if headings and _tags_a_word(headings, rows):
         headings = None

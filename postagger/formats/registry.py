@@ -55,10 +55,8 @@ def format_named(name: str, choices: Iterable[Format]) -> Format:
 
 
 def input_format(name: str, *, needs_tags: bool = False) -> Format:
-    """CSV and TSV hold a corpus if that is needed."""
-    readable = (
-        x for x in FORMATS.values() if x.is_corpus or x.name in ("csv", "tsv") or not needs_tags
-    )
+    """A format that holds the token table holds a corpus too."""
+    readable = (x for x in FORMATS.values() if x.is_corpus or x.has_columns or not needs_tags)
     return format_named(name, readable)
 
 
@@ -92,9 +90,7 @@ def recognise(source: Source) -> Format:
     if not reading.needs_tags:
         return _evident(source, FORMATS.values()) or prose.TEXT
     if binary := _evident(source, (format for format in FORMATS.values() if format.is_binary)):
-        raise InputError(
-            f"{source.name}: a corpus cannot be read from {binary.name}. Save it as CSV."
-        )
+        return binary
     best, evidence = prose.TEXT, Evidence.NONE
     for format in FORMATS.values():
         if format.is_corpus and format.recognise and evidence < Evidence.EVIDENT:

@@ -9,7 +9,14 @@ import numpy as np
 
 from postagger.basics.errors import InputError
 from postagger.formats.cells import unprotected
-from postagger.formats.delimited import Dialect, find_column, read_lines, read_rows, unquoted
+from postagger.formats.delimited import (
+    Dialect,
+    NumberedRow,
+    find_column,
+    read_lines,
+    read_rows,
+    unquoted,
+)
 from postagger.formats.fields import Fields, first_true, quoted
 from postagger.formats.format import Parse, read_pieces
 from postagger.formats.layout import DOCUMENT_START, Layout
@@ -113,7 +120,9 @@ class _WordRows(NamedTuple):
 
 def read_word_rows(source: Source, layout: Layout) -> Iterator[Parse]:
     if layout.is_spreadsheet:
-        return _read_spreadsheet(source, layout)
+        dialect = Dialect(layout.separator, is_spaced=True)
+        rows = read_rows(read_lines(source), dialect, source.name, layout.width)
+        return read_spreadsheet(source, layout, rows)
     return read_pieces(source, partial(_cut_point, layout=layout), partial(_parse, layout=layout))
 
 
@@ -136,13 +145,13 @@ def _cut_point(text: bytearray, layout: Layout) -> int:
     return cut
 
 
-def _read_spreadsheet(source: Source, layout: Layout) -> Iterator[Parse]:
+def read_spreadsheet(
+    source: Source, layout: Layout, coming: Iterator[NumberedRow]
+) -> Iterator[Parse]:
     """Each step keeps back its last sentence, which the next rows may go on with."""
     names = layout.headings or []
     kept = {name: find_column(names, name, source.name) for name in source.reading.keep}
     layout = layout._replace(document_columns=(*layout.document_columns, *kept.values()))
-    dialect = Dialect(layout.separator, is_spaced=True)
-    coming = read_rows(read_lines(source), dialect, source.name, layout.width)
     lines: list[int] = []
     rows: list[list[str]] = []
     is_top, is_marked, is_last = True, bool(layout.document_columns), False

@@ -229,6 +229,15 @@ def test_a_mixed_folder(saved, tagged, tmp_path):
     assert frame["sentence"].is_monotonic_increasing and frame["id"].isna().sum() == 2
 
 
+@pytest.mark.parametrize("suffix", ["parquet", "xlsx"])
+def test_a_binary_token_table_reads_back(tmp_path, saved, suffix):
+    corpus = [([*WORDS, "007"], ["-LRB-"] * (len(WORDS) + 1)), (["NA"], ["''"])]
+    write_corpus(corpus, tmp_path / f"b.{suffix}")
+    assert list(read_corpus(tmp_path / f"b.{suffix}")) == corpus
+    with pytest.raises(InputError, match="needs columns such as"):
+        list(read_corpus(saved(f"a.{suffix}", SAVED[f"a.{suffix}"]())))
+
+
 def test_a_token_table_is_a_corpus_with_its_kept_columns(saved, tagged, monkeypatch):
     monkeypatch.setattr("postagger.formats.word_rows.ROWS_AT_ONCE", 4)
     first = tagged(saved("a.csv", delimited()), "b.csv", **OPTIONS)

@@ -2,15 +2,26 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from postagger.basics.errors import InputError
 from postagger.formats import pieces
-from postagger.formats.delimited import find_column, listed, numbered_names, places_of
+from postagger.formats.cells import protected
+from postagger.formats.delimited import (
+    ROWS_SEARCHED,
+    find_column,
+    listed,
+    numbered_names,
+    places_of,
+)
 from postagger.formats.format import Parse
+from postagger.formats.layout import is_heading, layout_of
+from postagger.formats.render import field_text
 from postagger.formats.source import Source
+from postagger.formats.word_rows import read_spreadsheet
 from postagger.kernels.arrays import Array, objects
 from postagger.text.text import Text
 
@@ -51,6 +62,27 @@ def has_no_header(source: Source, likeliest: Sequence[str]) -> bool:
     """--text says so with a column's number, unless the header is pandas' 0, 1, 2."""
     is_number = source.reading.text in numbered_names(len(likeliest))
     return is_number and list(filter(None, likeliest))[:2] != ["0", "1"]
+
+
+def is_corpus(names: Sequence[str], source: Source) -> bool:
+    """Whether a Parquet or Excel table has a row for each word, as the token table has."""
+    is_prose = source.reading.text is not None or bool(places_of(names, DEFAULT_COLUMN))
+    if source.reading.needs_tags and not is_heading(list(names)):
+        raise InputError(
+            f"{source.name}: a tagged corpus needs columns such as `word` and `upos`, and this "
+            f"has {listed(names)}. To tag it, use `postagger tag`."
+        )
+    return source.reading.needs_tags or (is_heading(list(names)) and not is_prose)
+
+
+def read_words(
+    names: Sequence[str], rows: Iterable[tuple[int, Sequence[Any]]], source: Source
+) -> Iterator[Parse]:
+    """As if the table had been saved as CSV."""
+    saved = ((line, [protected(field_text(cell)) for cell in row]) for line, row in rows)
+    top = list(islice(saved, ROWS_SEARCHED))
+    layout = layout_of(",", [list(names), *(row for _, row in top)])[0]
+    return read_spreadsheet(source, layout, chain([(0, list(names))], top, saved))
 
 
 def read_documents(

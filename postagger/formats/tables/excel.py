@@ -21,7 +21,9 @@ from postagger.formats.tables.documents import (
     Choice,
     has_no_header,
     header_names,
+    is_corpus,
     read_documents,
+    read_words,
     wanted_names,
 )
 from postagger.formats.tables.writer import TableWriter
@@ -63,7 +65,10 @@ def read(source: Source) -> Iterator[Parse]:
         if len(with_prose) > 1:
             notice = "%s: only the sheet %r is read. Save each other sheet as a file of its own."
             logging.getLogger("postagger").warning(notice, source.name, sheet_name)
-        yield from read_documents(rows, Choice.of(names, source), source.name)
+        if is_corpus(names, source):
+            yield from read_words(names, rows, source)
+        else:
+            yield from read_documents(rows, Choice.of(names, source), source.name)
 
 
 def _check_size(stored: IO[bytes], file: str) -> None:

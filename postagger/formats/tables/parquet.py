@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 from io import RawIOBase
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from postagger.formats import pieces
 from postagger.formats.format import Evidence, Format, Parse, Style, Write
 from postagger.formats.render import field_text, joined
 from postagger.formats.source import Source
-from postagger.formats.tables.documents import Choice, as_prose, documents
+from postagger.formats.tables.documents import Choice, as_prose, documents, is_corpus, read_words
 from postagger.formats.tables.writer import TableWriter
 from postagger.kernels.arrays import Array
 from postagger.kernels.column import Column
@@ -43,6 +44,13 @@ def read(source: Source) -> Iterator[Parse]:
         try:
             file = parquet.ParquetFile(stored, buffer_size=1 << 20, pre_buffer=False)
             names = file.schema_arrow.names
+            if is_corpus(names, source):
+                batches = file.iter_batches(use_threads=False)
+                rows = (
+                    zip(*(x.to_pylist() for x in batch.columns), strict=True) for batch in batches
+                )
+                yield from read_words(names, enumerate(chain.from_iterable(rows), 1), source)
+                return
             choice = Choice.of(names, source)
             chosen = list({names[at]: 0 for at in (choice.text, *choice.kept.values())})
             held, size, first_row, told = [], 0, 1, 0
@@ -111,6 +119,8 @@ class ParquetWriter(TableWriter):
     def _array(self, column: Column | Array) -> Any:
         arrow = self._arrow
         if isinstance(column, np.ndarray):
+            if column.dtype.kind in "if":
+                return self._numbers(column)
             try:
                 return arrow.array(column)
             except (arrow.ArrowException, OverflowError):  # cells of several types
@@ -123,7 +133,13 @@ class ParquetWriter(TableWriter):
             values.validate(full=True)
         except arrow.ArrowInvalid:
             raise InputError("Parquet cannot hold a lone surrogate. Use --to jsonl.") from None
-        return arrow.DictionaryArray.from_arrays(distinct.ids.take(column.ids), values, safe=False)
+        ids = self._numbers(distinct.ids.take(column.ids))
+        return arrow.DictionaryArray.from_arrays(ids, values, safe=False)
+
+    def _numbers(self, numbers: Array) -> Any:
+        """`pyarrow.array` would import pandas, which takes longer than tagging a long file."""
+        kind, data = self._arrow.from_numpy_dtype(numbers.dtype), np.ascontiguousarray(numbers)
+        return self._arrow.Array.from_buffers(kind, len(data), [None, self._arrow.py_buffer(data)])
 
     def start(self, names: list[str], first_rows: Any) -> None:
         """The types are settled later, by the first group of rows."""
