@@ -160,7 +160,9 @@ def _sentence_marks(names: list[str], columns: list[Cells]) -> tuple[tuple[int, 
     for place, name in enumerate(names):
         if _SENTENCE_HEADING.fullmatch(name):
             return (place,), None
-    keys = tuple(at for at, cells in enumerate(columns) if any(cells) and _mostly_repeats(cells))
+    keys = tuple(
+        place for place, cells in enumerate(columns) if any(cells) and _mostly_repeats(cells)
+    )
     for place, cells in reversed(list(enumerate(columns))):
         if place in keys:
             return keys, None

@@ -221,7 +221,3 @@ def check_encoding(encoding: str) -> None:
         raise InputError(
             f"There is no text encoding {encoding!r}. Try utf-8, utf-16, cp1252 or latin-1."
         ) from None
-
-
-def read_utf8(path: str, encoding: str | None) -> Iterator[bytes]:
-    return Source(path, Reading(encoding=encoding)).parts()

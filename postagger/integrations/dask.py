@@ -26,7 +26,8 @@ from postagger.pipeline.memory import reuse_freed_memory
 from postagger.pipeline.plan import Plan, Route, plan, size_of
 from postagger.pipeline.resume import Outcome, remove_partial_files, tag_unfinished
 from postagger.pipeline.steps import Names, Pipeline
-from postagger.taggers import Counts, Tagger, as_tagger, model_path
+from postagger.taggers import Counts, Tagger, as_tagger
+from postagger.taggers.loading import files_of
 from postagger.text.given import is_words
 
 with needs_extra("dask"):
@@ -58,7 +59,7 @@ def tag_folder(
     Files that an earlier run finished are skipped if their input, output, model and settings are
     unchanged. `jobs` is the number of threads for each task: 1 by default.
     """
-    model = [model_path(tagger)] if isinstance(tagger, str | os.PathLike) else []
+    model = files_of(tagger)
     folder = os.path.join(output, "")  # noqa: PTH118
     planned = plan(path_list(paths), folder, model, settings.get("target_format"))
     pipeline = Pipeline.of(as_tagger(tagger), **settings)

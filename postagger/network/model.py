@@ -147,10 +147,29 @@ class CrfModel:
         self, lattice: Lattice, word_ids: Ids, rows: Array, *, prune: bool
     ) -> Lattice:
         margin = self._context_margin if prune else np.inf
-        kept = scoring.score_candidates(
-            *lattice, word_ids, rows, self._extras, self._layout, *self._output, margin
+        kept = self._score(lattice, word_ids, rows, self._output, margin)
+        return lattice._replace(states=lattice.states[:kept], scores=lattice.scores[:kept])
+
+    def _score(
+        self, lattice: Lattice, word_ids: Ids, rows: Array, layer: tuple[Array, ...], margin: float
+    ) -> int:
+        """In place, by an output layer. Returns how many candidates are within the margin."""
+        sentence_starts, word_starts, states, scores = lattice
+        weights, scales, biases = layer
+        return scoring.score_candidates(
+            sentence_starts,
+            word_starts,
+            states,
+            scores,
+            word_ids,
+            rows,
+            self._extras,
+            self._layout,
+            weights,
+            scales,
+            biases,
+            margin,
         )
-        return Lattice(*lattice[:2], lattice.states[:kept], lattice.scores[:kept])
 
     def best_labels(self, word_ids: Ids, shortlists: Shortlists, rows: Array) -> Ids:
         labels = np.empty(len(word_ids), np.int32)
@@ -166,10 +185,7 @@ class CrfModel:
         output = aligned(np.ascontiguousarray(rounded.T).view(np.int32))
 
         def score(lattice: Lattice, word_ids: Ids, rows: Array) -> Lattice:
-            weights = output, scales, np.zeros_like(scales)
-            scoring.score_candidates(
-                *lattice, word_ids, rows, self._extras, self._layout, *weights, np.inf
-            )
+            self._score(lattice, word_ids, rows, (output, scales, np.zeros_like(scales)), np.inf)
             return lattice
 
         return score

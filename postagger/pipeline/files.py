@@ -19,7 +19,8 @@ from postagger.pipeline.jobs import Stream, job_count
 from postagger.pipeline.plan import Plan, plan, size_of
 from postagger.pipeline.short_files import groups, read_now, tag_together
 from postagger.pipeline.steps import Input, Names, Pipeline
-from postagger.taggers import Tagger, as_tagger, model_path
+from postagger.taggers import Tagger, as_tagger
+from postagger.taggers.loading import files_of
 
 _SHORT_FILE = 1 << 16  # bytes: its jobs would only fight for the GIL
 
@@ -54,7 +55,7 @@ def tag_files(
     A bad file does not stop the others, unless all go to one file. At the end, one InputError
     has a line for each.
     """
-    model = [model_path(tagger)] if isinstance(tagger, str | os.PathLike) else []
+    model = files_of(tagger)
     planned = plan(path_list(paths), os.fspath(output), model, target_format)
     pipeline = Pipeline.of(
         as_tagger(tagger),

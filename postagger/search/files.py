@@ -1,7 +1,6 @@
 """Searching files, piece by piece as they are tagged."""
 
 import logging
-import os
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -24,7 +23,8 @@ from postagger.pipeline.steps import Input, Names, Pipeline, listed_names
 from postagger.search.concordance import concordance
 from postagger.search.counts import MatchCounts
 from postagger.search.plots import plot_counts
-from postagger.taggers import Tagger, as_tagger, model_path
+from postagger.taggers import Tagger, as_tagger
+from postagger.taggers.loading import files_of
 from postagger.text.matches import CONTEXT, Matches, listed_tags, possible_tags
 from postagger.text.tagsets import UNTAGGED
 from postagger.text.text import Text
@@ -73,7 +73,7 @@ def search_files(
     files = [route.source for route in plan(path_list(paths), STANDARD_STREAM).routes]
     if not files:
         raise InputError("There are no files to search. Name a file, or a folder that holds some.")
-    model = [model_path(tagger)] if isinstance(tagger, str | os.PathLike) else []
+    model = files_of(tagger)
     inputs: list[PathLike] = [*path_list(paths), *files, *model, *path_list(also_read)]
     format, output = _format(target_format, output), check_output(output, *inputs)
     plot = plot and check_plot(plot, *inputs)

@@ -19,7 +19,7 @@ MOST_TAGS = 5000
 LexiconEntries = Mapping[str, Sequence[str] | Mapping[str | None, str | None]]
 
 
-class Reading(NamedTuple):
+class LabelReading(NamedTuple):
     """The labels in one tagset."""
 
     tags: list[str]  # distinct and sorted
@@ -30,7 +30,7 @@ class Reading(NamedTuple):
     labels: Ids  # (labels,) by tag
 
     @classmethod
-    def of(cls, names: list[str]) -> "Reading":
+    def of(cls, names: list[str]) -> "LabelReading":
         numbers = {tag: number for number, tag in enumerate(sorted(set(names)))}
         tag_of_label = np.array([numbers[name] for name in names], np.int32)
         labels = np.argsort(tag_of_label, kind="stable").astype(np.int32)
@@ -41,11 +41,11 @@ class Reading(NamedTuple):
 class Labels:
     def __init__(self, names: list[str], tagset: str) -> None:
         self.names, self.tagset = names, tagsets.canonical(tagset)
-        self.readings: dict[str, Reading] = {}
+        self.readings: dict[str, LabelReading] = {}
         for target in ("upos", "xpos", "universal", "both"):
             table = tagsets.mapping(names, tagset, target)
             if table and set(table.values()) != {tagsets.UNTAGGED}:
-                self.readings[target] = Reading.of([table[name] for name in names])
+                self.readings[target] = LabelReading.of([table[name] for name in names])
         if self.tagset not in self.readings:
             raise ValueError("it has no tags")
 

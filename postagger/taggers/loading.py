@@ -21,6 +21,11 @@ def model_path(model: PathLike) -> Path:
     return Path(model)
 
 
+def files_of(model: Tagger | PathLike | None) -> list[Path]:
+    """What `as_tagger` would read, which no output may replace."""
+    return [] if isinstance(model, Tagger | None) else [model_path(model)]
+
+
 def load(model: PathLike = "english", tagset: str | None = None) -> Tagger:
     """Open a bundled model by name, or a model file. It answers in UPOS by default, if it can."""
     return Tagger(ModelFile.read(model_path(model)), tagset)

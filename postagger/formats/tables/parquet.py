@@ -52,7 +52,7 @@ def read(source: Source) -> Iterator[Parse]:
                 yield from read_words(names, enumerate(chain.from_iterable(rows), 1), source)
                 return
             choice = Choice.of(names, source)
-            chosen = list({names[at]: 0 for at in (choice.text, *choice.kept.values())})
+            chosen = sorted({names[place] for place in (choice.text, *choice.kept.values())})
             held, size, first_row, told = [], 0, 1, 0
             for batch in file.iter_batches(_ROWS_AT_ONCE, columns=chosen, use_threads=False):
                 held.append(batch)

@@ -38,7 +38,7 @@ class Outcomes(NamedTuple):
         return places[np.diff(rows[places], prepend=-1) > 0]
 
 
-class Backoff:
+class OutcomeBackoff:
     """A context keeps n / (n + doubt * kinds) of the probability, after n sightings of that many
     kinds of outcome, and leaves the rest to the wider contexts. Threads may share it.
     """

@@ -12,7 +12,7 @@ from postagger.kernels.arrays import Array, Ids, Indices, starts_of
 from postagger.kernels.jit import kernel
 from postagger.kernels.keys import ABSENT, KeyIndex, numbered
 from postagger.kernels.spans import SEPARATOR
-from postagger.taggers.morphology.backoff import Backoff, Outcomes
+from postagger.taggers.morphology.backoff import OutcomeBackoff, Outcomes
 from postagger.taggers.morphology.dictionary import Entries
 from postagger.taggers.morphology.forms import Letters, combined
 from postagger.taggers.morphology.questions import LabelledWords
@@ -92,7 +92,7 @@ class Guesser:
         return lemmas.take(Outcomes(starts, found[:, 0], scores).best_places())
 
 
-def _learn(contexts: Indices, cuts: Indices, added: Letters) -> tuple[_Edits, Backoff]:
+def _learn(contexts: Indices, cuts: Indices, added: Letters) -> tuple[_Edits, OutcomeBackoff]:
     """The edits of one end of these words, and their counts in the words' contexts.
 
     An edit counts only in contexts that show all that it cuts, so it fits wherever it is found.
@@ -114,7 +114,7 @@ def _learn(contexts: Indices, cuts: Indices, added: Letters) -> tuple[_Edits, Ba
     is_rule = (np.bincount(edits)[edits] > 1) | (
         np.diff(added.starts) <= _LONGEST_LONE_ADDITION + 1
     )
-    backoff = Backoff(contexts[is_rule], outcomes[is_rule], np.ones(1), _DOUBT)
+    backoff = OutcomeBackoff(contexts[is_rule], outcomes[is_rule], np.ones(1), _DOUBT)
     cuts = np.r_[cuts[examples], blind_cuts, _NEVER_FITS]
     additions = added.take(examples).strings() + [""] * (len(blind_cuts) + 1)
     return _Edits(cuts, Letters.of(SEPARATOR.join(additions), len(cuts))), backoff

@@ -14,7 +14,7 @@ from postagger.text.typography import normalise
 LONGEST_ENDING, LONGEST_BEGINNING = 10, 4
 _SCANNED, _LONGEST_INNER_RUN, _LONGEST_OUTER_RUN = 16, 4, 7
 MOST_RUNS = 1 + _SCANNED * _LONGEST_INNER_RUN + 2 * _LONGEST_OUTER_RUN
-CASINGS = LOWER, TITLE, UPPER, MIXED = range(4)
+LOWER, TITLE, UPPER, MIXED = range(4)
 _OTHER, _SMALL, _LETTER, _DIGIT = range(4)
 _LAST_LETTER = 0x323AF  # of Unicode's
 _AT, _HASH, _STOP, _SLASH = map(ord, "@#./")

@@ -4,7 +4,7 @@ import numpy as np
 
 from postagger.kernels.arrays import Indices, starts_of
 from postagger.kernels.keys import ABSENT
-from postagger.taggers.morphology.backoff import Backoff, Outcomes
+from postagger.taggers.morphology.backoff import OutcomeBackoff, Outcomes
 from postagger.taggers.morphology.forms import LOWER, combined
 from postagger.taggers.morphology.morphemes import Morphemes
 from postagger.taggers.morphology.questions import (
@@ -38,7 +38,7 @@ class Shortlister:
             weights = np.column_stack([np.ones(len(counts)), counts, counts])
             doubt = _DOUBT_OF_FEATURES if question == FEATURES else 1.0
             contexts = _contexts(question, words)
-            self._backoffs.append(Backoff(contexts, options[:, None], weights, doubt))
+            self._backoffs.append(OutcomeBackoff(contexts, options[:, None], weights, doubt))
 
     def shortlists(self, words: LabelledWords) -> Outcomes:
         """A row for each question of each word, with scores in place of shares."""
