@@ -97,7 +97,8 @@ def stream_files(
         job_count(jobs)
     failures: list[str] = []
     # A file that lacked an input would look complete, so only standard output goes on.
-    on_fault = (lambda error: failures.append(str(error))) if target == STANDARD_STREAM else None
+    goes_on = target == STANDARD_STREAM and len(sources) > 1
+    on_fault = (lambda error: failures.append(str(error))) if goes_on else None
     stream = None
     with _progress(sources, progress and not is_terminal(target)) as advance, ExitStack() as stack:
         for run, is_short in groups(sources, _SHORT_FILE):
