@@ -95,6 +95,7 @@ def _in_utf8(stream: TextIO, harmless: bool) -> TextIO:
 def main() -> None:
     # Our matrices are small and --jobs makes its own threads: BLAS's would only compete.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own holds 30 MB more
     sys.setswitchinterval(0.0001)  # or a job waits 5 ms after each kernel while another runs Python
     # Leave by an exception, so that half-written files are removed.
     for ending in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):

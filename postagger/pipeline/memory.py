@@ -6,7 +6,7 @@ import sys
 from itertools import count
 from typing import Any
 
-_PIECES_BETWEEN = 128  # what is handed back costs page faults to get again
+_PIECES_BETWEEN = 32  # what is handed back costs page faults to get again
 _pieces = count(1)
 _libc: Any = ctypes.CDLL(None) if sys.platform == "linux" else None
 _trim = getattr(_libc, "malloc_trim", None)  # only glibc has it

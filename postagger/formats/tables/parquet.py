@@ -22,7 +22,7 @@ from postagger.text.text import Text
 from postagger.text.tokens import ANALYSES
 
 _ROWS_AT_ONCE = 512
-_ROWS_A_GROUP = 1 << 18
+_ROWS_A_GROUP = 1 << 17
 _COUNTERS = ("document", "sentence", "start", "end")  # which differences compress best
 
 

@@ -12,7 +12,7 @@ from postagger.network.choices import NO_ANSWER
 from postagger.taggers.morphology.backoff import Outcomes
 from postagger.taggers.morphology.questions import QUESTIONS
 
-_MOST_ANALYSES, _MOST_OPTIONS, _MOST_LETTERS = 200_000, 2 << 20, 4 << 20
+_MOST_ANALYSES, _MOST_OPTIONS, _MOST_LETTERS = 140_000, 2 << 20, 4 << 20
 _QUESTIONS, _NONE = len(QUESTIONS), -1
 
 
