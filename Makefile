@@ -95,10 +95,10 @@ models: .venv/.has-series
 		--source "$(EWT_SOURCE)" --credit "$(EWT_CREDIT)" \
 		-o postagger/models/english-$$kind.model || exit; done
 
-# The default model. It takes hours; run it again to resume. With -j2, two processes label.
+# The default model. It takes about 100 core-minutes; run it again to resume. With -j2, two processes label.
 RECIPE := corpora/english
 WORK := build/english
-SHARDS ?= 123
+SHARDS ?= 122
 
 english: $(WORK)/labelled-0 $(WORK)/labelled-1
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python $(RECIPE)/student.py $(EWT)-train.conllu $(EWT)-dev.conllu \

@@ -46,6 +46,7 @@ MADE_SHARE = 0.11  # the grammar's words in each epoch, over the teacher's
 MADE_EPOCHS = 8  # so many epochs' worth are made, and each epoch draws from them
 SURE_SHARE, LONGEST_CUT = 0.6, 35  # of the sentences that the grammar cuts phrases from
 FEWEST_FOR_A_LEMMA = 2
+EMBEDDING_GAIN, SCORE_OFFSET = 4, 8
 
 
 def syllabus_of(gold: CodedCorpus, known: WordList, counts: np.ndarray, usage: Usage) -> Syllabus:
@@ -66,6 +67,19 @@ def syllabus_of(gold: CodedCorpus, known: WordList, counts: np.ndarray, usage: U
     ]
     more_lemmas = Syllabus(dictionary).uninflected(dictionary_of(others, known.label_of)[0])
     return Syllabus(dictionary, more_lemmas)
+
+
+def adaptable(file: ModelFile) -> ModelFile:
+    """The same tagger, in numbers that `--init` can train further without forgetting.
+
+    A long run leaves small embeddings, which its steps would swamp, and low scores, among which
+    a new label's 0 would win.
+    """
+    rescaled = {
+        "embedding_scales": file.arrays["embedding_scales"] * np.float32(EMBEDDING_GAIN),
+        "output_bias": file.arrays["output_bias"] + np.float32(SCORE_OFFSET),
+    }
+    return replace(file, arrays={**file.arrays, **rescaled})
 
 
 def distil(
@@ -110,7 +124,7 @@ def distil(
     }
     blank = ModelFile("crf", fields, gold.emissions.arrays(), parts={PART: syllabus.for_network()})
     sharp = (partial(tempered, snapshot(), 1 / SHARPENING) for snapshot in snapshots)
-    return best_epoch(blank, sharp, dev, "both")
+    return adaptable(best_epoch(blank, sharp, dev, "both"))
 
 
 @click.command(help=__doc__)
