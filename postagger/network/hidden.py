@@ -86,9 +86,19 @@ def _add_extra(extras: Array, extra: int, layer: Array, start: int) -> None:
 
 @kernel(no_cpython_wrapper=True)
 def sentence_layer(
-    rows: Array, ids: Ids, extras: Array, layout: Layout, gate_unit: Any, state: Array, layer: Array
+    rows: Array,
+    ids: Ids,
+    uses: Indices,
+    extras: Array,
+    layout: Layout,
+    gate_unit: Any,
+    state: Array,
+    layer: Array,
 ) -> None:
-    """Fill the flat `layer`, in which word t's units start at `(t + reach + 1) * units`."""
+    """Fill the flat `layer`, in which word t's units start at `(t + reach + 1) * units`.
+
+    `uses` is (words + 1,) offsets. A word whose row in it is empty is left unfinished.
+    """
     units, reach = BLOCK * len(layout[0]), len(layout[1])
     words, margin, window = len(ids), reach + 1, (2 * reach + 1) * units
 
@@ -122,6 +132,8 @@ def sentence_layer(
 
     # The neighbours, and the relu.
     for word in range(words):
+        if uses[word] == uses[word + 1]:
+            continue
         for unit in range(0, units, BLOCK):
             cell = (word + margin) * units + unit
             sums = load(layer, cell, BLOCK)
@@ -157,10 +169,10 @@ def forward(
             store(rows, (word, gates + unit), squashed(raw))
     units, reach, ids = hidden.shape[1], len(layout[1]), np.arange(len(rows)).astype(np.int32)
     layer = np.zeros((most_words(sentence_starts) + 2 * reach + 2) * units, rows.dtype)
-    state = np.empty(units // 2, rows.dtype)
+    state, all_used = np.empty(units // 2, rows.dtype), np.arange(len(rows) + 1)
     for sentence in range(len(sentence_starts) - 1):
         first, last = sentence_starts[sentence], sentence_starts[sentence + 1]
-        sentence_layer(rows, ids[first:last], extras, layout, _FLOAT_GATE, state, layer)
+        sentence_layer(rows, ids[first:last], all_used, extras, layout, _FLOAT_GATE, state, layer)
         for word in range(first, last):
             for unit in range(unsigned(units)):
                 hidden[word, unit] = layer[unsigned((word - first + reach + 1) * units) + unit]

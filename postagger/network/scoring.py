@@ -79,7 +79,8 @@ def score_candidates(
     pairs, start, kept = np.frombuffer(layer, np.int32), 0, 0  # `view` is slow to compile
     for sentence in range(len(sentence_starts) - 1):
         first, last = sentence_starts[sentence], sentence_starts[sentence + 1]
-        sentence_layer(rows, ids[first:last], extras, layout, BYTE_GATE, state, layer)
+        uses = word_starts[first : last + 1]
+        sentence_layer(rows, ids[first:last], uses, extras, layout, BYTE_GATE, state, layer)
         for word in range(first, last):
             place = (word - first + reach + 1) * (units // 2)
             end, best = word_starts[word + 1], np.float32(-np.inf)

@@ -9,7 +9,7 @@ import numpy as np
 
 from postagger.basics.collector import collector_paused
 from postagger.basics.errors import InputError
-from postagger.kernels.arrays import Array, Bytes, Floats, Indices, rows_of, split_rows, starts_of
+from postagger.kernels.arrays import Array, Bytes, Floats, Indices, split_rows, starts_of
 from postagger.kernels.column import Column
 from postagger.kernels.spans import SEPARATOR, Spans
 from postagger.text.deferred import merged
@@ -186,17 +186,19 @@ class Text:
             shifts = characters_before(self.places.data, self.documents.source_starts)
         shifts[:1] -= self.origin.character
         shifts = shifts.repeat(np.diff(first_words))
-        return starts - shifts, ends - shifts
+        starts -= shifts
+        ends -= shifts
+        return starts, ends
 
     def table(self) -> NamedColumns:
         """The token table: a row for each word."""
-        sentences = rows_of(self.sentence_starts)
-        documents = rows_of(self.sentence_starts[self.document_starts]).astype(np.int32)
+        lengths = np.diff(self.sentence_starts[self.document_starts])  # of the documents, in words
         table: dict[str, Column | Array] = {}
         if self.origin.file is not None:
             table["file"] = Column.filled(self.origin.file, self.word_count)
-        table["document"] = documents + np.int64(self.origin.document)
-        table["sentence"] = sentences + self.origin.sentence
+        table["document"] = (np.arange(len(lengths)) + self.origin.document).repeat(lengths)
+        sentences = np.arange(len(self)) + self.origin.sentence
+        table["sentence"] = sentences.repeat(np.diff(self.sentence_starts))
         table["start"], table["end"] = self.offsets()
         table["word"] = Column.of(self.words)
         table |= {name: self.columns[name] for name in ANALYSES if name in self.columns}
@@ -208,8 +210,11 @@ class Text:
                     f"The token table has its own column {name!r}, so it cannot keep another. "
                     "Rename that one."
                 )
-            is_text = cells.dtype == object and set(map(type, cells)) <= {str}
-            table[name] = Column.named(cells.tolist(), documents) if is_text else cells[documents]
+            if cells.dtype == object and set(map(type, cells)) <= {str}:
+                documents = np.arange(len(lengths), dtype=np.int32).repeat(lengths)
+                table[name] = Column.named(cells.tolist(), documents)
+            else:
+                table[name] = cells.repeat(lengths)
         return table
 
     def to_pandas(self) -> "DataFrame":
