@@ -60,6 +60,13 @@ class Spans(NamedTuple):
     def take(self, chosen: Array | slice) -> "Spans":
         return Spans(self.data, self.starts[chosen], self.ends[chosen])
 
+    def copied(self) -> "Spans":
+        """End to end in a buffer of their own, which keeps nothing else alive."""
+        lengths = self.ends - self.starts
+        bounds = starts_of(lengths)
+        places = np.arange(bounds[-1]) + (self.starts - bounds[:-1]).repeat(lengths)
+        return Spans(self.data.take(places), bounds[:-1], bounds[1:])
+
     def joined(self) -> str:
         """The strings with SEPARATOR between them. One inside a string becomes U+0001."""
         return from_utf8(_pack(*self))

@@ -103,7 +103,7 @@ class AnalysisCache:
         self._places[known:] = _NONE
         used = used[: _renumber(analyses, self.lemma_ids, self._places, used)]
         self._places[used] = _NONE
-        return Column(Column.of(self.lemmas.spans().take(used)).values, analyses)
+        return Column(self.lemmas.spans().take(used).copied(), analyses)
 
 
 @kernel

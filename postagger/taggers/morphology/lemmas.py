@@ -7,7 +7,6 @@ from operator import eq
 import numpy as np
 
 from postagger.kernels.arrays import Ids, Indices
-from postagger.kernels.column import Column
 from postagger.kernels.keys import ABSENT
 from postagger.kernels.numbering import Numbering
 from postagger.kernels.spans import Spans
@@ -82,9 +81,8 @@ class Lemmatiser:
         letters = (x.take(words.words[capital]).strings() for x in (forms.written, forms.folded))
         strings[capital] = list(map(_with_capitals, strings[capital], *letters))
 
-        # Column.of copies the strings out of their buffers, which may be large.
         spelt = entries.dictionary.lemmas.take(self._rows[spellings]).spans()
-        parts = [Column.of(x).spans() for x in (raw, spelt)]
+        parts = [raw.copied(), spelt.copied()]  # their buffers may be large
         parts.append(Spans.of([*strings[unspelt].tolist(), UNTAGGED]))
         places = np.arange(len(found)) + len(found) * ~is_whole
         places[unspelt] = 2 * len(found) + np.arange(len(unspelt))
