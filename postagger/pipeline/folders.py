@@ -50,7 +50,6 @@ def _tag_route(pipeline: Pipeline, route: Route, jobs: int, advance: Advance) ->
     with _noting(failures):
         opened = pipeline.open(route.source, advance)
         format = pipeline.format_for(route.target, opened)
-        jobs = 1 if text_size(route.source) < pieces.READ_SIZE else jobs
         _write(pipeline.for_output(format), opened, route, format, jobs)
     return failures
 
