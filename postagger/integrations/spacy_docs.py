@@ -10,7 +10,7 @@ from spacy.vocab import Vocab
 
 from postagger.basics.lending import Lender
 from postagger.formats.render import joined
-from postagger.kernels.arrays import Array, Bytes, Indices, appended, starts_of
+from postagger.kernels.arrays import Array, Bytes, Indices, appended, ranges, starts_of
 from postagger.kernels.column import Column
 from postagger.kernels.jit import kernel
 from postagger.kernels.numbering import Numbering
@@ -165,8 +165,7 @@ def _with_our_words(theirs: Text, ours: Text) -> tuple[Text, Indices]:
     sizes = ours.places.starts.searchsorted(theirs.words.starts, "right") - firsts
     differs = (sizes == 0) | (ours.places.ends.take(firsts, mode="clip") != theirs.words.ends)
     firsts[differs], sizes[differs] = ours.word_count + differs.nonzero()[0], 1
-    word_starts = starts_of(sizes)
-    chosen = np.arange(word_starts[-1]) + (firsts - word_starts[:-1]).repeat(sizes)
+    chosen, word_starts = ranges(firsts, sizes)
     words = Spans.concatenate([ours.words, theirs.words]).take(chosen)
     markup = np.isin(chosen, ours.markup).nonzero()[0]
     return Text(words, word_starts[theirs.sentence_starts], markup=markup), sizes

@@ -33,12 +33,16 @@ def rows_of(starts: Indices) -> Indices:
     return np.repeat(np.arange(len(starts) - 1), np.diff(starts))
 
 
+def ranges(firsts: Array, lengths: Array) -> tuple[Indices, Indices]:
+    """The `lengths[i]` numbers from each `firsts[i]` on, end to end, and each range's offset."""
+    starts = starts_of(lengths)
+    return np.arange(starts[-1]) + (firsts - starts[:-1]).repeat(lengths), starts
+
+
 def take_rows(starts: Indices, rows: Array) -> tuple[Indices, Indices]:
     """The places in the flat array of the chosen rows' items, and the chosen rows' new offsets."""
-    lengths = starts[rows + 1] - starts[rows]
-    new_starts = starts_of(lengths)
-    places = np.arange(new_starts[-1]) + np.repeat(starts[rows] - new_starts[:-1], lengths)
-    return places, new_starts
+    firsts = starts[rows]
+    return ranges(firsts, starts[rows + 1] - firsts)
 
 
 def row_runs(starts: Indices, items: int) -> Iterator[tuple[int, int]]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from postagger.kernels.arrays import Array, Bytes, Indices, starts_of
+from postagger.kernels.arrays import Array, Bytes, Indices, ranges, starts_of
 from postagger.kernels.jit import kernel
 
 # Words are joined, encoded and cut again: five times faster than a dictionary look-up for each.
@@ -62,9 +62,7 @@ class Spans(NamedTuple):
 
     def copied(self) -> "Spans":
         """End to end in a buffer of their own, which keeps nothing else alive."""
-        lengths = self.ends - self.starts
-        bounds = starts_of(lengths)
-        places = np.arange(bounds[-1]) + (self.starts - bounds[:-1]).repeat(lengths)
+        places, bounds = ranges(self.starts, self.ends - self.starts)
         return Spans(self.data.take(places), bounds[:-1], bounds[1:])
 
     def joined(self) -> str:

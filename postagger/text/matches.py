@@ -10,7 +10,7 @@ import numpy as np
 
 from postagger.basics.collector import collector_paused
 from postagger.basics.errors import InputError
-from postagger.kernels.arrays import Array, Indices, split_rows, starts_of
+from postagger.kernels.arrays import Array, Indices, ranges, split_rows, starts_of
 from postagger.kernels.column import Column
 from postagger.kernels.spans import SEPARATOR, Spans, to_utf8
 from postagger.text import glossary, tagsets
@@ -155,9 +155,7 @@ class Matches(Sequence[Match]):
     @cached_property
     def _rows(self) -> tuple[Indices, Indices]:
         """The words of all the matches, and where each match starts among them."""
-        lengths = self.ends - self.starts
-        starts = starts_of(lengths)
-        return np.arange(starts[-1]) + (self.starts - starts[:-1]).repeat(lengths), starts
+        return ranges(self.starts, self.ends - self.starts)
 
     @cached_property
     def _matches(self) -> list[Match]:

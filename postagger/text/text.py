@@ -9,7 +9,7 @@ import numpy as np
 
 from postagger.basics.collector import collector_paused
 from postagger.basics.errors import InputError
-from postagger.kernels.arrays import Array, Bytes, Floats, Indices, split_rows, starts_of
+from postagger.kernels.arrays import Array, Bytes, Floats, Indices, ranges, split_rows
 from postagger.kernels.column import Column
 from postagger.kernels.spans import SEPARATOR, Spans
 from postagger.text.deferred import merged
@@ -39,8 +39,8 @@ class Multiwords(NamedTuple):
 
     def words(self) -> Indices:
         """The words of all of them."""
-        bounds = starts_of(self.ends - self.starts)
-        return np.arange(bounds[-1]) + np.repeat(self.starts - bounds[:-1], np.diff(bounds))
+        words, _ = ranges(self.starts, self.ends - self.starts)
+        return words
 
 
 class Documents(NamedTuple):

@@ -6,7 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from postagger.kernels.arrays import Array, Indices, rows_of, split_rows, starts_of, take_rows
+from postagger.kernels.arrays import (
+    Array,
+    Indices,
+    ranges,
+    rows_of,
+    split_rows,
+    take_rows,
+)
 from postagger.kernels.column import Column
 from postagger.kernels.spans import Spans
 from postagger.text.joining import concatenate
@@ -50,8 +57,7 @@ class Written(NamedTuple):
         gaps[self.sentence_starts[1:] - 1] = 1
         gaps[paragraph_firsts - 1] = 2
         data, starts, ends = self.tokens.spans()
-        bounds = starts_of(ends - starts + gaps)
-        places = np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], np.diff(bounds))
+        places, bounds = ranges(starts, ends - starts + gaps)
         text = Spans(data.take(places, mode="clip"), bounds[:-1], bounds[1:] - gaps)
         text.data[text.ends[gaps == 1]] = ord(" ")
         text.data[text.ends[gaps == 2, None] + (0, 1)] = ord("\n")

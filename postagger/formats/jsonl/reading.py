@@ -19,7 +19,7 @@ from postagger.formats.render import (
 )
 from postagger.formats.source import Source
 from postagger.formats.tables import json_rows
-from postagger.kernels.arrays import Indices, objects, starts_of
+from postagger.kernels.arrays import Indices, objects, ranges
 from postagger.kernels.column import Column
 from postagger.kernels.numbering import Numbering
 from postagger.kernels.spans import Spans, from_utf8
@@ -91,8 +91,8 @@ def parse(piece: Piece, keep: tuple[str, ...]) -> Text:
     lines = np.flatnonzero(np.array([outline is not None for outline in found])[outline_ids])
     blank = (0,) * (1 + len(KEYS))
     table = np.array([(x.size, *x.firsts) if x else blank for x in found])[outline_ids[lines]]
-    sizes, starts = table[:, 0], starts_of(table[:, 0])
-    places = np.arange(starts[-1]) + np.repeat(first_strings[lines] - starts[:-1], sizes)
+    sizes = table[:, 0]
+    places, starts = ranges(first_strings[lines], sizes)
     lists = {}
     for name, firsts in zip(KEYS, table.T[1:], strict=True):
         if name == "word" or (firsts != _ABSENT).any():
