@@ -225,7 +225,7 @@ def _judge(
         elif before_last & FULL_STOP and word & LOWER:
             verdict = _NO  # . . . and
         elif gaps[token] == TIGHT:  # the end.The, in 1987.Rome fell; but not System.Console
-            prose = before_last & (LOWER | NUMBER) and not before_last & LABEL and next2 & LOWER
+            prose = not before_last & (CAPITAL | LABEL) and next2 & LOWER
             sure = (prose and length > 3) or (before_last & LOWER and not last & FULL_STOP)
             verdict = _YES if word & OPENER or (sure and back1 & STOP) else _NO
         elif (

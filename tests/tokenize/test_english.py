@@ -65,6 +65,10 @@ def sentences_of(text):
         "from -5 ‿°C ( ‿-0.5 ‿) to 98.6 ‿°F at 45 ‿° and 3 ‿- ‿5 ‿mcg at 1 - ‿2:30",
         "do‿n&#39;t ‿, it ‿&#x27;s &quot;‿AT&amp;T ‿&quot; &amp; caf&eacute; &lt;3 a ‿&nbsp; ‿b",
         "Take 2 tabs. daily ‿, 5 ‿mg. b.i.d. or open a tab ‿. then wait",
+        "add 10 ‿µg to 4 ‿m² at 120 ‿mmHg",
+        "in 12 F.3d 34 and 5 N.E.2d 6 ‿, as Hosp. ‿, Wkly. ‿; say",
+        "write to jo@example.org ‿. ‿Thanks ‿, not Jo@Example.Org or jo@mail.In.example",
+        "here‿s notes ( ‿2 ‿) ‿.doc ‿, you‿ll need it @ ‿9:30 ‿, @9lives",
         "naïve Zoë ‿'s Ångström हिन्दी ශ්\u200dරී слово ‿.",
     ],
 )
@@ -114,6 +118,7 @@ def test_tokens(expected):
         "It is in Art. IV, Fig. S2 and Isa. xl. 3.|Id. at 9.|Rep. Diaz read it Sat. and Sun. too.",
         "At 5 p.m. Marta left.|We open at 9 a.m. GMT.|We shut at 6 p.m.|Visitors must leave.",
         "Take one b.i.d.|Alcohol is unsafe.|Keep the max. dose low.",
+        "It sued the Bd. of Educ. and lost.|See J. Am. Chem. Soc. 12 for more.",
         "i got there late.|the shop was shut.",
     ],
 )
@@ -126,6 +131,7 @@ def test_sentences(expected):
     [
         "It was built in 1902.|The roof came later.",
         "It was built in 1902.|Fire took it.",
+        "Rents rose by 4%.|Tenants were angry.",
         "We flew to Oslo.|It was cold.",
         "We all went home early.|Marta stayed behind.",
         "She moved to the U.S.|He did not.",

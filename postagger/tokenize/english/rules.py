@@ -33,7 +33,8 @@ _END = r"(?!\w)"
 _CLITIC = rf"['`](?i:{_any_of(words.CLITICS)}){_END}"
 _WORD = rf"[^\W_]++(?:_++[^\W_]++|(?!{_CLITIC})'(?<={_LETTER}')(?={_LETTER})\w++)*+"
 _PREFIX = rf"(?=\w{{1,7}}+-[^\W_])(?i:{_any_of(words.PREFIXES)})-(?!{_any_of(words.LINKS)}-)"
-_EMAIL = r"\w[\w.+'-]{0,63}+@\w++(?:[.-]\w++)*+"
+_NEXT_SENTENCE = r"(?<=\.(?:com|org|net|edu|gov))\.[A-Z][a-z]"  # jo@example.org.Thanks
+_EMAIL = rf"\w[\w.+'-]{{0,63}}+@\w++(?:(?!{_NEXT_SENTENCE})[.-]\w++)*+"
 _FILE = rf"""\w[\w\#-]{{0,40}}+(?:\.[\w-]{{1,40}}+){{0,6}}?\.(?i:{_any_of(words.ENDINGS)})
     (?<!\.[A-Z][a-z])(?!\.?\w)(?:/(?:[\w/%=&\#~+-]|[.?](?=\w))*+)?"""
 _MINUS = r"(?<![^(\[=~])-(?!\d{4}|\d++[-:])"  # before a year or a time, it is a dash
@@ -47,6 +48,7 @@ _FROM_LETTER = _first_match(
         """,
     email=_EMAIL,
     hyphenated=rf"(?=\w{{2,4}}-)(?<!\w-)(?i:{_any_of(words.HYPHENATED)})(?!\w|-\w)",
+    reporter=rf"[A-Z]\.(?:[A-Z]\.)?[2-5](?:d|th){_END}",  # of law cases: F.3d
     dotted=rf"(?:{_LETTER}\.){{2,8}}+(?!{_LETTER}{_END}|\.\.|[a-z])",  # U.S.A. p.m.
     initials=r"(?:[A-Z]\.){1,5}+[A-Z](?![\w.])",
     file=_FILE,
@@ -74,13 +76,14 @@ _FROM_MARK = _first_match(
     # .NET and .csv, but not a full stop on the wrong side of its space: "we left .then it rained"
     dotted=rf"""(?<![^(\["'`/*])(?<!\w.)\.(?!(?i:{_any_of(words.OPENERS)}){_END})
         (?:[a-z][a-z\d_]*+|[A-Z]{{2}}\w*+|Net)(?:\.[a-z\d]++)*+(?![\w'])""",
+    ending=rf"(?<=[\d)\]])\.{_any_of(words.ENDINGS)}{_END}",  # notes (2).doc
     degrees=rf"[°º][CFK]{_END}",
     stop=r"\.{3,}+ | [.?!]++",
     clitic=rf"(?<=[\w.)]){_CLITIC} | ^'{_any_of(words.CLITICS)}(?![\w'])",
     year=r"(?<![\w'])'\d\ds?(?![\w'])",
     clipped=rf"(?P<word>(?<!\w)'(?i:n'|{_any_of(words.CLIPPED)}(?![\w'])))",
     quotes=r"'' | ``",
-    handle=rf"(?<![\w@\#])(?:@\w++|\#{_LETTER}\w++)",
+    handle=rf"(?<![\w@\#])(?:@(?!\d++[.:,]\d)\w++|\#{_LETTER}\w++)",
     emoticon=r"""(?<![:;=])>?[:;=]'?-?(?:\)++|\(++|[DPpO/|\]\[*](?<!\w..)(?<!\w:-.))(?![\w/])
         | \^_{0,8}\^ | -_- | (?<!\w)<3(?![\w.,%]) | ^\(-?:$""",
     entity=r"&(?:[a-z]{2,6}|\#\d{2,5});",
@@ -233,6 +236,7 @@ def _abbreviation_end(chunk: str, start: int) -> int:
         initial = (
             len(word) == 1 and word.isupper() and not (start and chunk[start - 1] in "°0123456789")
         )
-        if initial or word.lower() in _ABBREVIATED or word in words.CAPITALISED:
+        goes_on = word[0].isupper() and chunk.startswith((",", ";"), found.end())  # Bd. of Educ.,
+        if initial or goes_on or word.lower() in _ABBREVIATED or word in words.CAPITALISED:
             return found.end()
     return 0

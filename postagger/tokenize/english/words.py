@@ -26,10 +26,14 @@ ABBREVIATIONS = LEGAL | _words(
     asst bldg intl natl mfg sq pkg qt pts doz edn resp abbr eq eqs eqn calif fla ariz colo conn tenn
     okla wis mich minn va ga v ca tbs tbl pkt dist twp pty mgr secy treas cont contd dia diam wt ht
     obs adv adj syn subj suppl annot transl illus acad inst soc biol phys sci lett exp spp sp subsp
-    rs ch chap sect para pg pgs nos intro mfr excl qty amt acct appt"""
+    rs ch chap sect para pg pgs nos intro mfr excl qty amt acct appt educ
+    envtl engl anat physiol pharm pharmacol immunol microbiol biochem neurosci psychol sociol geol
+    ecol astron appl mech elec engr publ bibl jnl pkwy bhd doct inj susp soln pcs gals mths mnth"""
 )
 # These are abbreviations only with their capital.
-CAPITALISED = _words("Rep Pt Med Psych Econ Eng Hist Int Comp Conf Trans Chem")
+CAPITALISED = _words(
+    """Rep Pt Med Psych Econ Eng Hist Int Comp Conf Trans Chem Am Bd Br Clin Lond Mol Gk Hx Dx Tx"""
+)
 # These end a sentence before any capital: "said I. Clerval smiled".
 OFTEN_LAST = _words(
     """etc. ect. mins. hrs. yrs. lbs. I. a.m. p.m. b.i.d. t.i.d. q.i.d. q.d. p.r.n. i.v. p.o."""
@@ -71,7 +75,8 @@ UNITS = _words(
     """am pm k m b bn mm cm km kg mg g ml l lb lbs oz ft yd mi mph kph kmh hr hrs h min mins sec
     secs ms yr yrs kb mb gb tb hz khz mhz ghz kw mw watt watts p c f day days week weeks month
     months year years hour hours minutes mcg cc dl cl nm kwh mwh gw mah kv kcal cal kj psi rpm bpm
-    fps dpi px mbps gbps kbps tsp tbsp gal wks"""
+    fps dpi px mbps gbps kbps tsp tbsp gal wks µg μg µm μm µl μl µs μs m² m³ km²
+    cm² cm³ ft² mmol mmhg kpa mpa db mpg"""
 )
 CURRENCY_PREFIXES = _words("us u au nz hk ca a c r s")
 # After a dot, these make an address or a file name even where the rest looks like prose.
@@ -88,7 +93,7 @@ FUSED = _words(
     """can|not gon|na wan|na got|ta out|ta du|n|no lem|me gim|me i|m i|ve you|re you|ve they|re
     they|ve that|s there|s what|s he|s she|s do|nt does|nt did|nt is|nt are|nt was|nt were|nt has|nt
     have|nt had|nt could|nt would|nt should|nt ca|nt wo|nt ai|nt a|lot 't|is 't|was 't|were 't|will
-    't|would y'|all"""
+    't|would y'|all here|s who|s it|ll you|ll you|d they|ll they|d ar|nt"""
 )
 # The later parts of words that the treebank writes with a range row. It takes "alot" for a slip.
 FUSED_ENDS = {part for word in FUSED for part in word.split("|")[1:]} - {"lot"} | {"n't"}
