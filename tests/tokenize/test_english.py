@@ -119,6 +119,7 @@ def test_tokens(expected):
         "At 5 p.m. Marta left.|We open at 9 a.m. GMT.|We shut at 6 p.m.|Visitors must leave.",
         "Take one b.i.d.|Alcohol is unsafe.|Keep the max. dose low.",
         "It sued the Bd. of Educ. and lost.|See J. Am. Chem. Soc. 12 for more.",
+        "Do ten reps.|Rest 200 ms.|Ask my prof.|Reps. Li and Ms. Roy met ms. diaz.",
         "i got there late.|the shop was shut.",
     ],
 )

@@ -237,6 +237,7 @@ def _abbreviation_end(chunk: str, start: int) -> int:
             len(word) == 1 and word.isupper() and not (start and chunk[start - 1] in "°0123456789")
         )
         goes_on = word[0].isupper() and chunk.startswith((",", ";"), found.end())  # Bd. of Educ.,
-        if initial or goes_on or word.lower() in _ABBREVIATED or word in words.CAPITALISED:
+        listed = word.lower() in _ABBREVIATED and word not in words.ALSO_WORDS
+        if initial or goes_on or listed or word in words.CAPITALISED:
             return found.end()
     return 0

@@ -16,6 +16,8 @@ TITLES = _words(
     cpt sgt cpl pvt maj adm brig cmdr supt insp det mt vs cf viz e.g i.e eg ie approx esp attn incl
     amb atty"""
 )
+# In lower case these are more often words or units: "ten reps.", "200 ms."
+ALSO_WORDS = _words("reps ms prof hon gen rev col")
 # The parts of legal citations that are no words.
 LEGAL = _words("supp civ crim cir ct evid proc admin amdt cong sess subd bankr regs stats")
 # These keep it too, and end a sentence only before a word that is usually first in one.
@@ -58,7 +60,7 @@ CITED = _words(
     tex wash ore miss ind ala ark del ed ann pub reg stat rep super sup id art sec fig figs tab ex
     sat sun wed mar bus isa jer rom cor prov eccl heb temp max min"""
 )
-CLIPPINGS = _words("temp max min id")  # the same, in lower case
+CLIPPINGS = ALSO_WORDS | _words("temp max min id")  # the same, in lower case
 # These are abbreviations between a number and a lower-case word: "5 mg. twice a day".
 MEASURES = _words(
     """mg mcg g gm gr kg ml cc l mm cm m km in yd yds mi gal pt c t tab tabs cap caps gtt min sec
