@@ -95,26 +95,40 @@ models: .venv/.has-series
 		--source "$(EWT_SOURCE)" --credit "$(EWT_CREDIT)" \
 		-o postagger/models/english-$$kind.model || exit; done
 
-# The default model. It takes about 100 core-minutes; run it again to resume. With -j2, two processes label.
+# The default model. It takes about 140 core-minutes; run it again to resume. With -j2, two processes label.
 RECIPE := corpora/english
 WORK := build/english
-SHARDS ?= 122
+QUEUES := open written written-reworded treebank-reworded
+HELD_OUT := $(EWT)-test.conllu $(DATA)/corpora/en_*/*-dev.conllu $(DATA)/corpora/brown/bc.dev \
+	$(DATA)/corpora/brown/bc.test $(DATA)/cases/*.jsonl $(RECIPE)/typed-dev.txt
+# A new queue makes its old labels stale.
+AFRESH = rm -rf $(basename $@) && mkdir -p $(@D) && $(BIN)/python
+LABEL = $(BIN)/python $(RECIPE)/label.py $(WORK)/teacher $< $(basename $<)
 
-english: $(WORK)/labelled-0 $(WORK)/labelled-1
+english: $(QUEUES:%=$(WORK)/%.even) $(QUEUES:%=$(WORK)/%.odd)
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python $(RECIPE)/student.py $(EWT)-train.conllu $(EWT)-dev.conllu \
-		$(WORK)/labels postagger/models/english.model --source "$(EWT_SOURCE)" \
+		$(WORK) postagger/models/english.model --source "$(EWT_SOURCE)" \
 		--credit "$(EWT_CREDIT) The model card credits the open text."
 
 $(WORK)/teacher/config.json: | .venv/.has-teacher
 	$(BIN)/python $(RECIPE)/teacher.py $(EWT)-train.conllu $(EWT)-dev.conllu $(@D)
 
-$(WORK)/queue.tsv: | build/peers/.ready
-	mkdir -p $(@D)
-	$(BIN)/python $(RECIPE)/texts.py $(DATA)/text/unlabelled build/peers/nltk_data $@ \
-		$(EWT)-test.conllu $(DATA)/corpora/en_*/*-dev.conllu \
-		$(DATA)/corpora/brown/bc.dev $(DATA)/corpora/brown/bc.test
+$(WORK)/open.tsv: | build/peers/.ready
+	$(AFRESH) $(RECIPE)/texts.py $(DATA)/text/unlabelled build/peers/nltk_data $@ $(HELD_OUT)
 
-$(WORK)/labelled-%: $(WORK)/teacher/config.json $(WORK)/queue.tsv
-	$(BIN)/python $(RECIPE)/label.py $(WORK)/teacher $(WORK)/queue.tsv $(WORK)/labels \
-		--shards $(SHARDS) --part $* 2
+$(WORK)/written.tsv: $(RECIPE)/written/*.txt | .venv/.has-teacher
+	$(AFRESH) $(RECIPE)/rewording.py $(RECIPE)/written $@ $(HELD_OUT)
+
+$(WORK)/written-reworded.tsv: $(RECIPE)/written/*.txt | .venv/.has-teacher
+	$(AFRESH) $(RECIPE)/rewording.py $(RECIPE)/written $@ $(HELD_OUT) --readings 3
+
+$(WORK)/treebank-reworded.tsv: | .venv/.has-teacher
+	$(AFRESH) $(RECIPE)/rewording.py $(EWT)-train.conllu $@ $(HELD_OUT) --readings 2
+
+$(WORK)/%.even: $(WORK)/%.tsv $(WORK)/teacher/config.json
+	$(LABEL) --part 0 2
+	touch $@
+
+$(WORK)/%.odd: $(WORK)/%.tsv $(WORK)/teacher/config.json
+	$(LABEL) --part 1 2
 	touch $@

@@ -1,47 +1,42 @@
 """Label sentences with the teacher, a shard at a time. A rerun skips the shards that are done."""
 
-import tempfile
 from pathlib import Path
 
 import click
-import ctranslate2
 import numpy as np
 import torch
+from encoder import Encoder
+from marks import mark_of, unmarked
+from queues import read_queue
 from teacher import Words, batches_by_length, first_subwords, output_columns
-from transformers import AutoModel, AutoModelForTokenClassification, AutoTokenizer
+from transformers import AutoModelForTokenClassification
 
 from postagger.basics.files import atomic_write
 from postagger.kernels.arrays import starts_of, take_rows
 
 SHARD_SENTENCES = 2000
 KEPT = {"tag": 4, "feats": 3, "lemma": 1}  # how many of each output's likeliest classes
+# Added to the scores of a marked word's tags. Finite, since a rewording can make a mark wrong.
+MARK_WEIGHT = 9.0
 
 
 class Teacher:
-    """The teacher with its encoder in 8 bits, which is twice as fast on a processor.
-
-    CTranslate2 scales each subword apart. Torch's dynamic quantisation does not, and lost half a
-    point on the dev file.
-    """
-
     def __init__(self, folder: str) -> None:
         model = AutoModelForTokenClassification.from_pretrained(folder)
         self.classes = [model.config.id2label[label] for label in range(model.config.num_labels)]
         self._classifier = model.classifier.requires_grad_(False)
-        self._subwords = AutoTokenizer.from_pretrained(folder)
-        with tempfile.TemporaryDirectory() as scratch:
-            AutoModel.from_pretrained(folder).save_pretrained(scratch)
-            self._subwords.save_pretrained(scratch)
-            converted = ctranslate2.converters.TransformersConverter(scratch).convert(
-                f"{scratch}/8"
-            )
-            # A process for each core is faster than threads.
-            self._encoder = ctranslate2.Encoder(converted, compute_type="int8", intra_threads=1)
+        self._encoder = Encoder(folder)
 
-    def logits(self, sentences: list[Words]) -> torch.Tensor:
-        encoded = self._subwords(sentences, is_split_into_words=True)
-        states = np.asarray(self._encoder.forward_batch(encoded.input_ids).last_hidden_state)
-        return self._classifier(torch.tensor(states[first_subwords(encoded, sentences)]))
+    def logits(self, marked: list[Words]) -> torch.Tensor:
+        sentences = [list(map(unmarked, words)) for words in marked]
+        encoded = self._encoder.subwords(sentences, is_split_into_words=True)
+        states = self._encoder.states(encoded.input_ids)
+        logits = self._classifier(states[first_subwords(encoded, sentences)])
+        for row, word in enumerate(word for words in marked for word in words):
+            if upos := mark_of(word):
+                agreeing = np.char.startswith(self.classes, f"tag:{upos}|")
+                logits[row, agreeing] += MARK_WEIGHT
+        return logits
 
     def label(self, sentences: list[Words]) -> dict[str, np.ndarray]:
         """For each output: its classes' names, and each word's likeliest with their shares."""
@@ -72,7 +67,7 @@ def label_shard(teacher: Teacher, rows: list[list[str]]) -> dict[str, np.ndarray
         name: array if name.endswith("names") else array[own_words]
         for name, array in teacher.label(sentences).items()
     }
-    text = "\n".join(line for _, _, line in rows)
+    text = "\n".join(unmarked(line) for _, _, line in rows)
     return arrays | {"text": np.frombuffer(text.encode(), np.uint8)}
 
 
@@ -80,17 +75,14 @@ def label_shard(teacher: Teacher, rows: list[list[str]]) -> dict[str, np.ndarray
 @click.argument("teacher")
 @click.argument("queue", type=click.Path(exists=True, path_type=Path))
 @click.argument("output", type=click.Path(path_type=Path))
-@click.option("--shards", type=int, help="Stop after this many shards. [default: all]")
 @click.option("--part", nargs=2, default=(0, 1), help="I N: do shards I, I + N, ... of them.")
-def main(
-    teacher: str, queue: Path, output: Path, shards: int | None, part: tuple[int, int]
-) -> None:
+def main(teacher: str, queue: Path, output: Path, part: tuple[int, int]) -> None:
     torch.set_num_threads(1)
-    lines = [line.split("\t") for line in queue.read_text("utf-8").rstrip("\n").split("\n")]
+    lines = read_queue(queue)
     model = Teacher(teacher)
     output.mkdir(parents=True, exist_ok=True)
 
-    for first in range(0, len(lines), SHARD_SENTENCES)[part[0] : shards : part[1]]:
+    for first in range(0, len(lines), SHARD_SENTENCES)[part[0] :: part[1]]:
         path = output / f"{first // SHARD_SENTENCES:04}.npz"
         if path.exists():
             continue

@@ -66,7 +66,13 @@ class WordList:
         words = list(map(Word, texts, tags, feats, lemmas))
         return self.certain(words[a:b] for a, b in pairwise(gold.sentence_starts))
 
-    def shard(self, path: Path) -> Labelled:
+    def folder(self, path: Path) -> Labelled:
+        shards = sorted(path.glob("*.npz"))
+        if not shards:
+            raise click.ClickException(f"{path} has no labels: run label.py first")
+        return Labelled.joined(list(map(self._shard, shards)))
+
+    def _shard(self, path: Path) -> Labelled:
         """What label.py saved. A word's entry has the teacher's likeliest analysis."""
         with np.load(path) as saved:
             if saved["tag_names"].tolist() != self.tags:

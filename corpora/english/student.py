@@ -26,26 +26,30 @@ from postagger.taggers.morphology.learning import Syllabus
 from postagger.taggers.morphology.part import PART
 
 SETTINGS = Settings(
-    epochs=11,
+    epochs=7,
     shape=Shape(units=256, reach=2),
     dimensions=64,
-    most_features=155_000,
+    most_features=160_000,
     batch_words=1024,
-    rate=0.003,
+    rate=0.0022,
     fading=2.5,
-    feature_dropout=0.05,
-    rarity=1.0,
-    vector_dropout=0.05,
+    feature_dropout=0.03,
+    rarity=2.0,
+    vector_dropout=0.03,
     unit_dropout=0.0,
 )
 # The teacher's shares are flattened by this, so that its second and third choices teach too.
-TEMPERATURE = 2.0
-SHARPENING = 1.5  # undoes that in the student; the dev file then calibrates it finely
-GOLD_REPEATS = 3  # in each epoch
-MADE_SHARE = 0.11  # the grammar's words in each epoch, over the teacher's
-MADE_EPOCHS = 8  # so many epochs' worth are made, and each epoch draws from them
+TEMPERATURE = 1.5
+SHARPENING = 1.3  # undoes that in the student; the dev file then calibrates it finely
+# How often each folder of the teacher's labels, and the treebank, is read in an epoch.
+REPEATS = {"open": 1, "written": 4, "written-reworded": 1, "treebank-reworded": 2}
+GOLD_REPEATS = 4
+NATURAL = ("open", "written")  # reworded text is too odd to take phrases or lemmas from
+MADE_WORDS = 800_000  # by the grammar, in each epoch
+MADE_EPOCHS = 5  # so many epochs' worth are made, and each epoch draws from them
 SURE_SHARE, LONGEST_CUT = 0.6, 35  # of the sentences that the grammar cuts phrases from
 FEWEST_FOR_A_LEMMA = 2
+NARROWING = 1.0
 EMBEDDING_GAIN, SCORE_OFFSET = 4, 8
 
 
@@ -82,64 +86,82 @@ def adaptable(file: ModelFile) -> ModelFile:
     return replace(file, arrays={**file.arrays, **rescaled})
 
 
+def narrowed(file: ModelFile, shape: Shape) -> ModelFile:
+    """With fewer candidates for each word: flattened shares leave many that never win."""
+    scales = file.arrays["projection_scales"].copy()
+    scales[shape.columns :] *= NARROWING
+    bias = file.arrays["lexical_bias"] * np.float32(NARROWING)
+    return replace(file, arrays={**file.arrays, "projection_scales": scales, "lexical_bias": bias})
+
+
+def softened(text: Labelled) -> Labelled:
+    shares = text.shares ** (1 / TEMPERATURE)
+    return text._replace(shares=shares / shares.sum(axis=1, keepdims=True))
+
+
 def distil(
-    gold: CodedCorpus, dev: CodedCorpus, shards: list[Path], settings: Settings, credits: dict
+    gold: CodedCorpus, dev: CodedCorpus, work: Path, settings: Settings, credits: dict
 ) -> ModelFile:
     random.seed(0)
     known = WordList(gold.tags)
-    taught = Labelled.joined(list(map(known.shard, shards)))
+    taught = {name: known.folder(work / name) for name in REPEATS}
     taught_words = known.words
     treebank = known.treebank(gold)
-    counts = np.bincount(np.append(taught.entries, treebank.entries))
-    usage = Usage(dict(zip(known.words, counts.tolist(), strict=True)))
-    syllabus = syllabus_of(gold, known, counts, usage)
-    taught = known.replaced(taught, usage.corrected(taught_words))
 
-    sure = known.sure_sentences(Labelled.joined([taught, treebank]), SURE_SHARE, LONGEST_CUT)
-    made_words = round(MADE_EPOCHS * MADE_SHARE * len(taught.entries))
-    made = known.certain(Grammar(sure, usage).sentences(made_words))
-    softened = taught.shares ** (1 / TEMPERATURE)
-    taught = taught._replace(shares=softened / softened.sum(axis=1, keepdims=True))
+    def natural() -> Labelled:
+        return Labelled.joined([treebank, *(taught[name] for name in NATURAL)])
+
+    counts = np.bincount(natural().entries, minlength=len(known.words))
+    usage = Usage({word: n for word, n in zip(known.words, counts.tolist(), strict=True) if n})
+    syllabus = syllabus_of(gold, known, counts, usage)
+    corrected = usage.corrected(taught_words)
+    taught = {name: known.replaced(text, corrected) for name, text in taught.items()}
+
+    sure = known.sure_sentences(natural(), SURE_SHARE, LONGEST_CUT)
+    made = known.certain(Grammar(sure, usage).sentences(MADE_EPOCHS * MADE_WORDS))
+    always = [treebank] * GOLD_REPEATS
+    for name, repeats in REPEATS.items():
+        always += [softened(taught[name])] * repeats
     vary, made_sentences = Variations(known, syllabus), len(made.sentence_starts) - 1
 
     def draw_epoch(rng: np.random.Generator) -> Examples:
         some = made.take(rng.choice(made_sentences, made_sentences // MADE_EPOCHS, replace=False))
-        return vary(Labelled.joined([taught, some, *[treebank] * GOLD_REPEATS]), rng)
+        return vary(Labelled.joined([*always, some]), rng)
 
     spellings = Spellings.of(SEPARATOR.join(vary.spellings))
     snapshots = fit(
         spellings, draw_epoch, len(gold.tags), settings, choices=syllabus.choices(), progress=True
     )
-    texts = (treebank, taught, made)
+    texts = (treebank, *taught.values(), made)
+    taught_size = sum(len(text.entries) for text in taught.values())
     fields = {
         "labels": gold.tags,
         "tagset": "both",
         "language": "en",
         "sentences": sum(len(text.sentence_starts) - 1 for text in texts),
         "words": sum(len(text.entries) for text in texts),
-        "source": f"{credits['source']}, {len(taught.entries):,} model-labelled words of open "
-        f"text, and {len(made.entries):,} made from both by rule",
+        "source": f"{credits['source']}, {taught_size:,} model-labelled words of open, "
+        f"model-written and reworded text, and {len(made.entries):,} made by rule",
         "credit": credits["credit"],
         "options": settings.shape._asdict() | {"epochs": settings.epochs, "seed": 0},
     }
     blank = ModelFile("crf", fields, gold.emissions.arrays(), parts={PART: syllabus.for_network()})
     sharp = (partial(tempered, snapshot(), 1 / SHARPENING) for snapshot in snapshots)
-    return adaptable(best_epoch(blank, sharp, dev, "both"))
+    return adaptable(narrowed(best_epoch(blank, sharp, dev, "both"), settings.shape))
 
 
 @click.command(help=__doc__)
 @click.argument("train")
 @click.argument("dev")
-@click.argument("labelled", type=click.Path(exists=True, path_type=Path))
+@click.argument("work", type=click.Path(exists=True, path_type=Path))
 @click.argument("output")
 @click.option("--epochs", default=SETTINGS.epochs)
 @click.option("--source", required=True)
 @click.option("--credit", required=True)
-def main(train: str, dev: str, labelled: Path, output: str, epochs: int, **credits: str) -> None:
+def main(train: str, dev: str, work: Path, output: str, epochs: int, **credits: str) -> None:
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     gold, held_out = (CodedCorpus.of(postagger.read_corpus(path, "both")) for path in (train, dev))
-    shards = sorted(labelled.glob("*.npz"))
-    distil(gold, held_out, shards, replace(SETTINGS, epochs=epochs), credits).save(output)
+    distil(gold, held_out, work, replace(SETTINGS, epochs=epochs), credits).save(output)
 
 
 if __name__ == "__main__":

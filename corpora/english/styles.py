@@ -116,13 +116,14 @@ def misspelt(phrase: Phrase) -> Phrase:
 
 
 def tagged(phrase: Phrase) -> Phrase:
-    """Names become hashtags or handles."""
-    return [
-        word.spelt(random.choice("##@") + word.text)
-        if word.label == HASHTAG and word.text.isalpha() and random.random() < 0.4
-        else word
-        for word in phrase
-    ]
+    """Some names become hashtags or handles, and some nouns hashtags."""
+
+    def signed(word: Word) -> Word:
+        signs, share = ("##@", 0.4) if word.label == HASHTAG else ("#", 0.2 * (word.upos == "NOUN"))
+        is_chosen = word.text.isalpha() and random.random() < share
+        return word.spelt(random.choice(signs) + word.text) if is_chosen else word
+
+    return list(map(signed, phrase))
 
 
 def unsplit(phrase: Phrase) -> Phrase:

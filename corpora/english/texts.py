@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 import numpy as np
+from queues import Gate, write_queue
 
 import postagger
-from postagger.basics.files import atomic_write
 from postagger.kernels.arrays import split_rows
 from postagger.kernels.numbering import Numbering
 from postagger.text.text import Text
@@ -16,8 +16,6 @@ from postagger.text.typography import normalise
 from postagger.tokenize import tokenize
 from postagger.tokenize.english.words import OPENERS
 
-LONGEST_SENTENCE, LONGEST_WORD = 60, 40
-SHARED_RUN = 8  # words in a row that mark a sentence as held out, however it was split
 # Informal text and commands are what users find hardest; encyclopedias are plentiful.
 FAVOUR = {
     "masc": 1.6,
@@ -82,13 +80,6 @@ def commands(source_of: dict[str, str]) -> set[str]:
     }
 
 
-def fingerprints(words: list[str]) -> set[str]:
-    """The sentence's letters, and those of each long run of its words."""
-    plain = re.findall(r"[^\W_]+", " ".join(words).lower())
-    runs = range(len(plain) - SHARED_RUN + 1)
-    return {"".join(plain), *("".join(plain[first : first + SHARED_RUN]) for first in runs)}
-
-
 def lessons(sentences: list[list[str]]) -> np.ndarray:
     """Each sentence's doubt over its cost, discounted where a pair of words recurs."""
     batch = Text.of(sentences)
@@ -106,21 +97,17 @@ def lessons(sentences: list[list[str]]) -> np.ndarray:
 @click.command(help=__doc__)
 @click.argument("folder", type=click.Path(exists=True, path_type=Path))
 @click.argument("nltk_data", type=click.Path(exists=True, path_type=Path))
-@click.argument("output")
-@click.argument("held_out", nargs=-1, required=True)
-def main(folder: Path, nltk_data: Path, output: str, held_out: tuple[str, ...]) -> None:
-    forbidden = set()
-    for path in held_out:
-        for words, _ in postagger.read_corpus(path):
-            forbidden |= fingerprints(words)
+@click.argument("output", type=click.Path(path_type=Path))
+@click.argument("held_out", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+def main(folder: Path, nltk_data: Path, output: Path, held_out: tuple[Path, ...]) -> None:
+    gate = Gate(held_out)
     source_of: dict[str, str] = {}
     for name, text in sources(folder, nltk_data):
         batch = tokenize(normalise(text))
         for words in split_rows(batch.words.strings(), batch.sentence_starts):
-            fits = len(words) <= LONGEST_SENTENCE and max(map(len, words)) <= LONGEST_WORD
             line = " ".join(words)
             english = len(line.encode("ascii", "ignore")) >= 0.9 * len(line)
-            if fits and english and forbidden.isdisjoint(fingerprints(words)):
+            if english and gate.admits(words):
                 source_of.setdefault(line, name)
 
     lines = list(source_of)
@@ -128,10 +115,8 @@ def main(folder: Path, nltk_data: Path, output: str, held_out: tuple[str, ...]) 
     merit *= [FAVOUR.get(name, 1.0) for name in source_of.values()]
     merit *= np.random.default_rng(0).lognormal(0, 0.3, len(lines))  # some easy sentences too
     orders = commands(source_of)
-    with atomic_write(output) as file:
-        for line in map(lines.__getitem__, np.argsort(-merit)):
-            kind = "command" if line in orders else "plain"
-            file.write(f"{source_of[line]}\t{kind}\t{line}\n".encode())
+    ranked = map(lines.__getitem__, np.argsort(-merit))
+    write_queue(output, ((source_of[x], "command" if x in orders else "plain", x) for x in ranked))
 
 
 if __name__ == "__main__":

@@ -7,6 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from marks import HASHTAG_SHAPE
+
 from postagger.taggers.morphology.dictionary import NOT_GIVEN
 
 HERE = Path(__file__).parent
@@ -14,9 +16,10 @@ EMOTICON, HASHTAG, ADDRESS = "SYM|NFP", "PROPN|NNP", "PROPN|ADD"
 EMOJI = "[\u2600-\u27bf\U0001f300-\U0001faff]"
 _BY_SHAPE = {
     EMOTICON: re.compile(f"{EMOJI}+"),
-    HASHTAG: re.compile(r"#[A-Za-z]\w+"),
+    HASHTAG: HASHTAG_SHAPE,
     ADDRESS: re.compile(r"@\w+"),
 }
+_HASHED_WORDS = ("NOUN", "VERB", "ADJ")  # a hashtag may stand in its sentence as one of these
 # Their features depend on the rest of the sentence, which a rule does not know.
 _AGREEING = ("VBD", "VBP", "VBN", "VBG", "PRP")
 
@@ -97,6 +100,7 @@ class Usage:
         def correct(word: Word) -> Word:
             shapes = (label for label, shape in _BY_SHAPE.items() if shape.fullmatch(word.text))
             label = fixed.get(word.text) or fixed.get(word.text.lower()) or next(shapes, word.label)
-            return word if label == word.label else Word(word.text, label)
+            stands = word.upos in _HASHED_WORDS and HASHTAG_SHAPE.fullmatch(word.text)
+            return word if stands or label == word.label else Word(word.text, label)
 
         return list(map(correct, words))
