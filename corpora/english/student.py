@@ -49,7 +49,6 @@ MADE_WORDS = 800_000  # by the grammar, in each epoch
 MADE_EPOCHS = 5  # so many epochs' worth are made, and each epoch draws from them
 SURE_SHARE, LONGEST_CUT = 0.6, 35  # of the sentences that the grammar cuts phrases from
 FEWEST_FOR_A_LEMMA = 2
-NARROWING = 1.0
 EMBEDDING_GAIN, SCORE_OFFSET = 4, 8
 
 
@@ -84,14 +83,6 @@ def adaptable(file: ModelFile) -> ModelFile:
         "output_bias": file.arrays["output_bias"] + np.float32(SCORE_OFFSET),
     }
     return replace(file, arrays={**file.arrays, **rescaled})
-
-
-def narrowed(file: ModelFile, shape: Shape) -> ModelFile:
-    """With fewer candidates for each word: flattened shares leave many that never win."""
-    scales = file.arrays["projection_scales"].copy()
-    scales[shape.columns :] *= NARROWING
-    bias = file.arrays["lexical_bias"] * np.float32(NARROWING)
-    return replace(file, arrays={**file.arrays, "projection_scales": scales, "lexical_bias": bias})
 
 
 def softened(text: Labelled) -> Labelled:
@@ -147,7 +138,7 @@ def distil(
     }
     blank = ModelFile("crf", fields, gold.emissions.arrays(), parts={PART: syllabus.for_network()})
     sharp = (partial(tempered, snapshot(), 1 / SHARPENING) for snapshot in snapshots)
-    return adaptable(narrowed(best_epoch(blank, sharp, dev, "both"), settings.shape))
+    return adaptable(best_epoch(blank, sharp, dev, "both"))
 
 
 @click.command(help=__doc__)
