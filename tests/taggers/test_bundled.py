@@ -26,6 +26,7 @@ MODELS = Path(postagger.__file__).parent / "models"
         "O{INTJ} death, thou{PRON} hast{AUX} pass'd{VERB} by.",
         "It was -8{NUM}°C{NOUN} at dawn.",
         "RT{X} @ana_b{PROPN}: u{PRON} r{AUX} right 🙌{SYM} #truth{PROPN}",
+        "Our #garden{NOUN} is full of #bees{NOUN} today",
         "We didn&#39;t{PART} buy salt &amp;{CCONJ} pepper.",
     ],
 )
@@ -67,7 +68,7 @@ def test_the_default_model_is_at_most_15_megabytes():
 def test_accuracy_on_the_dev_file(shared):
     report = postagger.evaluate("english", shared / "corpora/en_ewt/en_ewt-ud-dev.conllu")
     [scores] = report.scores
-    assert scores.word_accuracy > 0.969
+    assert scores.word_accuracy > 0.971
     assert scores.lemmas.accuracy > 0.979
     assert scores.features.accuracy > 0.97
 
