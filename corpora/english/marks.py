@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from postagger.text.typography import normalise
-from postagger.tokenize import tokenize
+from postagger.tokenize import character_offsets, tokenize
 
 MARK = re.compile(r"\{([A-Z]+)\}")
 HASHTAG_SHAPE = re.compile(r"#[A-Za-z]\w+")
@@ -32,8 +32,8 @@ def marked_words(line: str) -> Iterator[str]:
     for before, tag in zip(pieces[::2], pieces[1::2], strict=False):
         text += before
         marks[len(text)] = tag
-    text, end = text + pieces[-1], 0
-    for word in tokenize(text).words.strings():
-        end = text.index(word, end) + len(word)
+    words = tokenize(text + pieces[-1]).words
+    _, ends = character_offsets(words)
+    for word, end in zip(words.strings(), ends.tolist(), strict=True):
         tag = marks.get(end, "PROPN" if HASHTAG_SHAPE.fullmatch(word) else None)
         yield f"{word}{{{tag}}}" if tag else word
