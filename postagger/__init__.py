@@ -1,41 +1,29 @@
 """Fast, accurate part-of-speech tagging, and hidden Markov models."""
 
 # Every `spacy.blank()` in the user's environment imports this module, so names load on first use.
-from postagger.basics.exports import LazyExports
+lazy from postagger.basics.errors import PostaggerError
+lazy from postagger.corpus import read_corpus, write_corpus
+lazy from postagger.evaluation import evaluate
+lazy from postagger.integrations.nltk_functions import pos_tag, pos_tag_sents
+lazy from postagger.pipeline import tag_files
+lazy from postagger.taggers import Tagger, load, train
+lazy from postagger.text.glossary import explain
+lazy from postagger.text.text import Text
+lazy from postagger.text.tokens import TaggedSentence, Token
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from postagger.basics.errors import PostaggerError as PostaggerError
-    from postagger.corpus import read_corpus as read_corpus
-    from postagger.corpus import write_corpus as write_corpus
-    from postagger.evaluation import evaluate as evaluate
-    from postagger.integrations.nltk_functions import pos_tag as pos_tag
-    from postagger.integrations.nltk_functions import pos_tag_sents as pos_tag_sents
-    from postagger.pipeline import tag_files as tag_files
-    from postagger.taggers import Tagger as Tagger
-    from postagger.taggers import load as load
-    from postagger.taggers import train as train
-    from postagger.text.glossary import explain as explain
-    from postagger.text.text import Text as Text
-    from postagger.text.tokens import TaggedSentence as TaggedSentence
-    from postagger.text.tokens import Token as Token
-
-_HOMES = {
-    "PostaggerError": "basics.errors",
-    "TaggedSentence": "text.tokens",
-    "Text": "text.text",
-    "Token": "text.tokens",
-    "read_corpus": "corpus",
-    "write_corpus": "corpus",
-    "evaluate": "evaluation",
-    "explain": "text.glossary",
-    "pos_tag": "integrations.nltk_functions",
-    "pos_tag_sents": "integrations.nltk_functions",
-    "tag_files": "pipeline",
-    "Tagger": "taggers",
-    "load": "taggers",
-    "train": "taggers",
-}
-__all__ = list(_HOMES)
-_exports = LazyExports(__name__, _HOMES)
-__getattr__, __dir__ = _exports.find, _exports.names
+__all__ = [
+    "PostaggerError",
+    "TaggedSentence",
+    "Tagger",
+    "Text",
+    "Token",
+    "evaluate",
+    "explain",
+    "load",
+    "pos_tag",
+    "pos_tag_sents",
+    "read_corpus",
+    "tag_files",
+    "train",
+    "write_corpus",
+]

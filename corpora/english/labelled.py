@@ -24,12 +24,12 @@ class Labelled(NamedTuple):
     shares: Floats32  # (tokens, TOP_LABELS)
 
     @classmethod
-    def joined(cls, parts: list["Labelled"]) -> "Labelled":
+    def joined(cls, parts: list[Labelled]) -> Labelled:
         entries, starts, labels, shares = zip(*parts, strict=True)
         lengths = np.concatenate([np.diff(some) for some in starts])
         return cls(np.hstack(entries), starts_of(lengths), np.vstack(labels), np.vstack(shares))
 
-    def take(self, sentences: Array) -> "Labelled":
+    def take(self, sentences: Array) -> Labelled:
         tokens, starts = take_rows(self.sentence_starts, sentences)
         return Labelled(self.entries[tokens], starts, self.labels[tokens], self.shares[tokens])
 

@@ -38,7 +38,7 @@ class Word(NamedTuple):
     def xpos(self) -> str:
         return self.label.partition("|")[2]
 
-    def spelt(self, text: str) -> "Word":
+    def spelt(self, text: str) -> Word:
         return Word(text, self.label, self.feats)
 
 

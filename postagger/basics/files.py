@@ -14,6 +14,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, BinaryIO, TextIO, cast
+lazy import ctypes
 
 from postagger.basics.errors import InputError
 from postagger.basics.terminal import Terminal
@@ -91,7 +92,7 @@ class Commit(list[tuple[str, str]]):
     Waiting for the disk takes longer than making a short file, and Linux can wait for many at once.
     """
 
-    def __enter__(self) -> "Commit | None":
+    def __enter__(self) -> Commit | None:
         return self if sys.platform == "linux" else None
 
     def __exit__(self, *details: object) -> None:
@@ -107,7 +108,6 @@ class Commit(list[tuple[str, str]]):
 
 
 def _sync_file_system(member: str) -> None:
-    import ctypes
 
     with open(member, "rb") as file:
         if ctypes.CDLL(None, use_errno=True).syncfs(file.fileno()):

@@ -1,12 +1,9 @@
 """Lending caches, so that each is with one thread at a time."""
 
 from collections.abc import Callable
-from typing import Generic, TypeVar
-
-Cache = TypeVar("Cache")
 
 
-class Lender(Generic[Cache]):
+class Lender[Cache]:
     """`with lender.loan() as cache:` gives an idle cache, or a new one if all are in use.
 
     A list's pop and append are atomic, so there is no lock that a fork could leave held. A cache
@@ -19,13 +16,13 @@ class Lender(Generic[Cache]):
         self.make, self.is_overfull = make, is_overfull
         self.idle: list[Cache] = []
 
-    def loan(self) -> "Loan[Cache]":
+    def loan(self) -> Loan[Cache]:
         loan: Loan[Cache] = Loan()  # with no __init__, a loan costs a third of @contextmanager's
         loan.lender = self
         return loan
 
 
-class Loan(Generic[Cache]):
+class Loan[Cache]:
     __slots__ = ("cache", "lender")
     lender: Lender[Cache]
 

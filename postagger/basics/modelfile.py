@@ -38,11 +38,11 @@ class ModelFile:
     fields: Mapping[str, Any]
     arrays: Mapping[str, Array]
     source: str = "model"  # for messages
-    parts: Mapping[str, "ModelFile"] = field(default_factory=dict)
+    parts: Mapping[str, ModelFile] = field(default_factory=dict)
     version: int = FORMAT_VERSION  # one that is saved again keeps its format
     readers: Readers = EVERYONE  # of the files that it came from: it holds their words
 
-    def with_part(self, name: str, part: "ModelFile") -> "ModelFile":
+    def with_part(self, name: str, part: ModelFile) -> ModelFile:
         return replace(self, parts={**self.parts, name: part}, version=FORMAT_VERSION)
 
     def to_bytes(self) -> bytes:
@@ -71,7 +71,7 @@ class ModelFile:
             file.write(self.to_bytes())
 
     @classmethod
-    def read(cls, path: PathLike) -> "ModelFile":
+    def read(cls, path: PathLike) -> ModelFile:
         with Path(path).open("rb") as file:
             data = file.read(len(_MAGIC))
             if data == _MAGIC:  # a huge file of another kind is refused unread
@@ -79,7 +79,7 @@ class ModelFile:
         return replace(cls.from_bytes(data, str(path)), readers=readers_of([Path(path)]))
 
     @classmethod
-    def from_bytes(cls, data: bytes, source: str = "model") -> "ModelFile":
+    def from_bytes(cls, data: bytes, source: str = "model") -> ModelFile:
         if not data.startswith(_MAGIC):
             raise ModelError(f"{source}: not a postagger model. `postagger train` makes one.")
         with _blamed_on(source):

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy import matplotlib.style
+lazy from matplotlib.figure import Figure
 
 from postagger.basics.errors import InputError, needs_extra
 from postagger.basics.files import Output, PathLike, atomic_write, check_output
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _FORMATS = ("png", "svg", "pdf")
 _STYLE = {
@@ -31,11 +30,9 @@ def check_plot(path: PathLike, *inputs: PathLike | None) -> Output:
 
 
 @contextmanager
-def plot_file(path: PathLike, width: float, height: float) -> Iterator["Figure"]:
+def plot_file(path: PathLike, width: float, height: float) -> Iterator[Figure]:
     """A figure of this size in inches, saved when the block ends."""
     check_plot(path)
-    import matplotlib.style
-    from matplotlib.figure import Figure
 
     with matplotlib.style.context(["default", _STYLE]):
         figure = Figure((width, height), layout="constrained")

@@ -4,6 +4,8 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+lazy from tqdm import tqdm
+
 from postagger.basics.terminal import harmless
 
 _QUIET_SECONDS = 1.0
@@ -17,7 +19,6 @@ def progress_bar(
     if not (shown and sys.stderr and sys.stderr.isatty()):
         yield lambda units: None
         return
-    from tqdm import tqdm
 
     with tqdm(
         file=sys.__stderr__,  # a bar needs the control characters that the command line filters

@@ -3,6 +3,7 @@
 import click
 
 from postagger.cli import options
+lazy from postagger.corpus import catalogue, read_corpus, write_corpus
 
 
 @click.group()
@@ -23,7 +24,6 @@ def list_() -> None:
     Example:
       postagger corpus list
     """
-    from postagger.corpus import catalogue
 
     rows = [("Names", "Corpus", "Licence", "Parts", "Here")]
     for folder, entry in catalogue.entries().items():
@@ -48,7 +48,6 @@ def get(names: tuple[str, ...], mirror: str | None) -> None:
     Example:
       postagger corpus get french ewt:test brown nltk:treebank
     """
-    from postagger.corpus import catalogue
 
     terms = list(map(catalogue.terms, names))  # refuses a wrong name before any download
     for name, line in zip(names, terms, strict=True):
@@ -80,7 +79,6 @@ def convert(
     Example:
       postagger corpus convert corpora/sample.conllu --tagset penn --to jsonl -o sample.jsonl
     """
-    from postagger.corpus import read_corpus, write_corpus
 
     corpus = read_corpus(corpora, tagset, format=source_format, encoding=encoding)
     write_corpus(corpus, output, target_format)

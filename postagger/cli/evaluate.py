@@ -2,10 +2,15 @@
 
 import shutil
 from typing import Any
+lazy from importlib import import_module
 
 import click
 
 from postagger.cli import options
+lazy import postagger
+lazy from postagger.basics.errors import needs_extra
+lazy from postagger.basics.files import check_output
+lazy from postagger.corpus import read_corpus
 
 
 @click.command(context_settings={"allow_extra_args": True})
@@ -84,7 +89,6 @@ def command(
       postagger evaluate corpora/sample.conllu --folds 5 --tagger hmm --html report.html
       postagger evaluate brown:test --train brown:train --tagger simple --tagger hmm
     """
-    import postagger
 
     if click.get_current_context().args:
         raise click.UsageError(
@@ -126,11 +130,6 @@ def command(
 
 def _check_page(path: str, corpora: list[str], models: tuple[str, ...]) -> None:
     """Refuse now what would otherwise fail after the training."""
-    from importlib import import_module
-
-    from postagger.basics.errors import needs_extra
-    from postagger.basics.files import check_output
-    from postagger.corpus import read_corpus
 
     inputs = read_corpus(corpora).files + list(models)
     check_output(path, *inputs)

@@ -20,6 +20,8 @@ import numba
 import numpy as np
 from numba.core import event
 
+lazy from postagger.pipeline.jobs import job_count  # helpers need not wait for this import
+
 KERNELS = Path(__file__).with_suffix(".jsonl")
 _OBJECTS_BETWEEN_COLLECTIONS = 2_000_000
 
@@ -56,7 +58,6 @@ def _listed() -> list[tuple[str, list[Any]]]:
 
 
 def _start_helpers() -> None:
-    from postagger.pipeline.jobs import job_count  # helpers need not wait for this import
 
     helpers = job_count(None) - 1
     for helper in range(helpers):

@@ -5,6 +5,8 @@ from importlib import import_module
 import click
 
 from postagger.cli import options
+lazy from postagger.basics.modelfile import ModelFile
+lazy from postagger.taggers import model_path
 
 _PACKAGE_OF_KIND = {"general-hmm": "hmm", "text": "textmodel", "series": "series"}
 
@@ -18,8 +20,6 @@ def command(model: str) -> None:
     Example:
       postagger info english
     """
-    from postagger.basics.modelfile import ModelFile
-    from postagger.taggers import model_path
 
     file = ModelFile.read(model_path(model))
     package = import_module(f"postagger.{_PACKAGE_OF_KIND.get(file.kind, 'taggers')}")

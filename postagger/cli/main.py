@@ -73,7 +73,7 @@ def cli() -> None:
     """
 
 
-def _interrupt_again(lost: "sys.UnraisableHookArgs") -> None:
+def _interrupt_again(lost: sys.UnraisableHookArgs) -> None:
     """LLVM calls back into Python as kernels load, and an interruption there would be dropped."""
     if issubclass(lost.exc_type, KeyboardInterrupt | SystemExit):
         ending = signal.SIGINT if lost.exc_type is KeyboardInterrupt else signal.SIGTERM

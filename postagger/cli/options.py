@@ -4,15 +4,13 @@ import glob
 import os
 import sys
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from postagger.basics.files import STANDARD_STREAM, refuse_overwriting
 from postagger.taggers.kinds import KINDS
 from postagger.text import tagsets
-
-Command = TypeVar("Command", bound=Callable[..., object])
 
 TAGGER_KINDS = tuple(KINDS)
 
@@ -86,7 +84,9 @@ def _matching(pattern: str) -> list[str]:
     return sorted(glob.glob(pattern.replace("[", "[[]"))) or [pattern]  # noqa: PTH207
 
 
-def together(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
+def together[Command: Callable[..., object]](
+    *decorators: Callable[[Any], Any],
+) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for decorator in reversed(decorators):
             command = decorator(command)
@@ -95,7 +95,9 @@ def together(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return decorate
 
 
-def output(metavar: str, meaning: str) -> Callable[[Command], Command]:
+def output[Command: Callable[..., object]](
+    metavar: str, meaning: str
+) -> Callable[[Command], Command]:
     said = f"{meaning} [default: standard output]"
     return click.option("-o", "--output", metavar=metavar, default="-", help=said)
 

@@ -7,6 +7,7 @@ import click
 from postagger.basics.files import check_output
 from postagger.basics.plots import check_plot
 from postagger.cli import options
+lazy from postagger import series
 
 _DIGITS = 10  # of a probability that is written
 
@@ -110,7 +111,6 @@ def fit(table: str, init: str | None, output: str, **given: Any) -> None:
       postagger series fit train.csv --subject person --time date --label mood \\
           --features sleep,stress --counts messages -o mood.model
     """
-    from postagger import series
 
     output = check_output(output, table, init)
     start = series.SeriesModel.load(init) if init else None
@@ -135,7 +135,6 @@ def decode(
     Example:
       postagger series decode mood.model others.csv -o decoded.csv --plot timeline.png
     """
-    from postagger import series
 
     output, plot = check_output(output, model, table), plot and check_plot(plot, model, table)
     loaded = series.SeriesModel.load(model)
@@ -157,7 +156,6 @@ def forecast(model: str, table: str, output: str, steps: int, **given: Any) -> N
     Example:
       postagger series forecast mood.model others.csv --steps 3
     """
-    from postagger import series
 
     output = check_output(output, model, table)
     loaded = series.SeriesModel.load(model)
@@ -176,7 +174,6 @@ def evaluate(table: str, **given: Any) -> None:
     Example:
       postagger series evaluate all.csv --subject person --time date --label mood
     """
-    from postagger import series
 
     click.echo(series.evaluate(table, progress=True, **given))
 
@@ -204,7 +201,6 @@ def select(table: str, plot: str | None, **given: Any) -> None:
     Example:
       postagger series select all.csv --subject person --time date --label mood --plot select.png
     """
-    from postagger import series
 
     plot = plot and check_plot(plot, table)
     selection = series.select(table, progress=True, **given)

@@ -9,6 +9,7 @@ import click
 from postagger.basics.files import check_output
 from postagger.basics.plots import check_plot
 from postagger.cli import options
+lazy from postagger.textmodel import TextModel, fit_file
 
 _temperature = click.option(
     "--temperature",
@@ -60,7 +61,6 @@ def fit(book: str, output: str, plot: str | None, language: str | None, **given:
     Example:
       postagger text fit book.txt -o book.model --states 75 --plot curve.png
     """
-    from postagger.textmodel import fit_file
 
     output, plot = check_output(output, book), plot and check_plot(plot, book)
     model = fit_file(book, language=language or "en", progress=True, **given)
@@ -82,7 +82,6 @@ def generate(model: str, **given: Any) -> None:
     Example:
       postagger text generate book.model --words 50 --seed 1
     """
-    from postagger.textmodel import TextModel
 
     click.echo(TextModel.load(model).generate(**given))
 
@@ -102,7 +101,6 @@ def continue_(model: str, prompt: str | None, top: int | None, viterbi: bool, **
     Example:
       postagger text continue book.model "The creature" --words 30
     """
-    from postagger.textmodel import TextModel
 
     loaded = TextModel.load(model)
     for each in _prompts() if prompt is None else [prompt.encode(errors="replace").decode()]:

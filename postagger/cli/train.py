@@ -7,6 +7,14 @@ import click
 
 from postagger.cli import options
 from postagger.taggers.kinds import KIND_OF_OPTION, KINDS
+lazy import postagger
+lazy from postagger.basics.files import check_output
+lazy from postagger.corpus import Sentences
+lazy from postagger.corpus.catalogue import with_part
+lazy from postagger.taggers import BUNDLED, Counts, model_path
+lazy from postagger.taggers.morphology.dictionary import MORPHOLOGY
+lazy from postagger.taggers.training import without_repeats
+lazy from postagger.tokenize.choice import describe_tokenizer
 
 
 @click.command()
@@ -63,14 +71,6 @@ def command(
       postagger train corpora/sample.conllu --tagger hmm --tagset both -o my.model
       postagger train my-field.conllu --init english -o my-field.model
     """
-    import postagger
-    from postagger.basics.files import check_output
-    from postagger.corpus import Sentences
-    from postagger.corpus.catalogue import with_part
-    from postagger.taggers import BUNDLED, Counts, model_path
-    from postagger.taggers.morphology.dictionary import MORPHOLOGY
-    from postagger.taggers.training import without_repeats
-    from postagger.tokenize.choice import describe_tokenizer
 
     for name, kind in KIND_OF_OPTION.items():
         if settings.get(name) is not None and settings["tagger"] != kind:

@@ -7,6 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+lazy from platformdirs import user_cache_path
+
 from postagger.basics.errors import InputError
 from postagger.basics.files import atomic_write
 from postagger.corpus import from_nltk
@@ -83,7 +85,6 @@ def described(corpora: Sequence[Entry | None]) -> tuple[str | None, str, str]:
 
 
 def cache_folder() -> Path:
-    from platformdirs import user_cache_path
 
     return user_cache_path("postagger", appauthor=False) / "corpora"
 

@@ -3,6 +3,8 @@
 import hashlib
 from pathlib import Path
 
+lazy import requests
+
 from postagger.basics.errors import InputError
 from postagger.basics.files import atomic_write
 from postagger.basics.progress import progress_bar
@@ -22,7 +24,6 @@ def download(address: str, digest: str, target: Path, progress: bool) -> None:
     """Unless the target has this hash already. A failure leaves nothing behind."""
     if target.is_file() and blob_hash(target.read_bytes()) == digest:
         return
-    import requests
 
     data, cause = bytearray(), "the file does not have the expected hash"
     try:

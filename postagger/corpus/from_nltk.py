@@ -13,6 +13,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+lazy import nltk
+lazy import nltk.corpus
+lazy from nltk.tag import map_tag
+
 from postagger.basics.errors import InputError, PostaggerError
 from postagger.text.tagsets import UNTAGGED
 
@@ -29,7 +33,6 @@ class _NotInstalledError(InputError):
 
 def fetched(name: str, mirror: str | None) -> Path:
     """`exported`, after NLTK has downloaded whatever it lacks."""
-    import nltk
 
     with suppress(_NotInstalledError):
         return exported(name)
@@ -76,7 +79,6 @@ def _remove(folder: Path, owner: int) -> None:
 
 def _packages(name: str) -> list[str]:
     """A reader's loader is named for its folder, which is in the package: `treebank/tagged`."""
-    import nltk.corpus
 
     if not name.startswith(PREFIX):
         return ["brown", "universal_tagset"]
@@ -84,7 +86,6 @@ def _packages(name: str) -> list[str]:
 
 
 def _reader(corpus: str) -> Any:
-    import nltk.corpus
 
     reader = getattr(nltk.corpus, corpus, None)
     is_corpus = isinstance(reader, nltk.corpus.LazyCorpusLoader | nltk.corpus.CorpusReader)
@@ -103,7 +104,6 @@ def _json_lines(corpus: str, part: str) -> Iterator[str]:
 
 
 def _brown_lines(part: str) -> Iterator[str]:
-    from nltk.tag import map_tag
 
     # Each tag is mapped once: NLTK's own tagset="universal" maps it again for every word.
     universal = cache(lambda tag: map_tag("brown", "universal", tag))

@@ -28,7 +28,7 @@ class Decoded(NamedTuple):
     confidence: Floats | None  # (words,) the probability of each word's tag
 
     @classmethod
-    def joined(cls, runs: list["Decoded"]) -> "Decoded":
+    def joined(cls, runs: list[Decoded]) -> Decoded:
         confidences = [run.confidence for run in runs if run.confidence is not None]
         labels = np.concatenate([run.labels for run in runs])
         return cls(labels, np.concatenate(confidences) if confidences else None)

@@ -21,7 +21,7 @@ class Pins(NamedTuple):
     starts: Indices  # (entries + 1,) into labels
     labels: Ids
 
-    def take(self, words: Array | slice) -> "Pins":
+    def take(self, words: Array | slice) -> Pins:
         return Pins(self.entries[words], self.starts, self.labels)
 
 

@@ -36,7 +36,7 @@ class Spellings(NamedTuple):
     capitalised: Array  # (words,) bool
 
     @classmethod
-    def of(cls, joined: str) -> "Spellings":
+    def of(cls, joined: str) -> Spellings:
         """From normalised words with spans.SEPARATOR between them."""
         # Decomposed, so that an ending inside a Korean syllable or under an accent is a suffix.
         lowered = unicodedata.normalize("NFD", joined.lower())
@@ -49,7 +49,7 @@ class Spellings(NamedTuple):
         return spellings
 
     @classmethod
-    def of_words(cls, data: Bytes, starts: Indices, ends: Indices) -> "Spellings":
+    def of_words(cls, data: Bytes, starts: Indices, ends: Indices) -> Spellings:
         """From the spans of words as they are written. Only those beyond ASCII become strings."""
         others = np.empty(len(starts), np.int64)
         codes, count = _ascii_codes(data, starts, ends, others)
@@ -62,7 +62,7 @@ class Spellings(NamedTuple):
             keys[others], capitalised[others] = cls.of_words(data, starts[others], ends[others])
         return cls(keys, capitalised)
 
-    def take(self, words: Array | slice) -> "Spellings":
+    def take(self, words: Array | slice) -> Spellings:
         return Spellings(self.keys[words], self.capitalised[words])
 
 

@@ -31,14 +31,14 @@ class Inventory(NamedTuple):
     text: Text | None = None  # a corpus, whose tags' ids are its labels
 
     @classmethod
-    def of_tagger(cls, name: str, tagger: Tagger) -> "Inventory":
+    def of_tagger(cls, name: str, tagger: Tagger) -> Inventory:
         readings = {tagset: tagger.label_tags(tagset) for tagset in tagger.tagsets}
         return cls(name, tagger.tagset, readings, tagger.file.fields["words"], tagger.file.readers)
 
     @classmethod
     def of_corpus(
         cls, name: str, text: Text, readers: Readers, universal_by_penn: bool
-    ) -> "Inventory":
+    ) -> Inventory:
         """If the text has XPOS beside its UPOS tags, it can be read in either."""
         columns = [text.columns[x] for x in ("tag", "xpos") if x in text.columns]
         labels, examples = combinations(columns)

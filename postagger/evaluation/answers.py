@@ -44,7 +44,7 @@ class Answers:
         _ = self.confidence, self.training_tag_counts, self.tags
 
     @staticmethod
-    def joined(folds: Sequence["Answers"]) -> "Answers":
+    def joined(folds: Sequence[Answers]) -> Answers:
         """The answers of taggers for consecutive parts of a corpus, as one."""
         for fold in folds:
             fold.finish()

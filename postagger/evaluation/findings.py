@@ -37,7 +37,7 @@ class Comparison(NamedTuple):
         """The name of the more accurate of the two, or None if they are level."""
         return None if not self.difference else self.second if self.difference > 0 else self.first
 
-    def swapped(self) -> "Comparison":
+    def swapped(self) -> Comparison:
         gain, interval = -self.difference, Interval(-self.interval.high, -self.interval.low)
         return Comparison(self.second, self.first, gain, interval, self.p_value, self.p_holm)
 

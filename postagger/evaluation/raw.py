@@ -29,7 +29,7 @@ class MatchScore(NamedTuple):
     f1: float | None
 
     @classmethod
-    def of(cls, matched: int, gold: int, found: int) -> "MatchScore":
+    def of(cls, matched: int, gold: int, found: int) -> MatchScore:
         return cls(ratio(matched, found), ratio(matched, gold), ratio(2 * matched, gold + found))
 
 
@@ -63,7 +63,7 @@ class Segmentation(NamedTuple):
     spellings: Array  # of the vocabulary, in lower case and without whitespace
 
     @classmethod
-    def of(cls, text: Text) -> "Segmentation":
+    def of(cls, text: Text) -> Segmentation:
         words, (tokens, word_starts) = Column.of(text.words), surface_tokens(text)
         letters, owners = tokens.renamed(squeezed).strings(), rows_of(word_starts)
         bounds = starts_of(np.fromiter(map(len, letters), np.int64, len(letters)))

@@ -8,16 +8,14 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
+lazy from _csv import Reader
 
 from postagger.basics.errors import InputError
 from postagger.formats.pieces import LONGEST_PIECE, after_last_line
 from postagger.formats.source import Source
 from postagger.kernels.spans import from_utf8
 from postagger.text.typography import normalise
-
-if TYPE_CHECKING:
-    from _csv import Reader
 
 MOST_COLUMNS = 10_000
 ROWS_SEARCHED = 60  # for the header
@@ -50,7 +48,7 @@ class Sheet(NamedTuple):
         wanted: Sequence[str],
         separators: str = SEPARATORS,
         has_no_header: Callable[[Row], bool] = lambda header: False,
-    ) -> "Sheet":
+    ) -> Sheet:
         """`wanted` names columns, which helps to tell the header from a title above it.
 
         If the likeliest header is none, the columns are named by their numbers, from 1.
@@ -133,7 +131,7 @@ def _tabbed_rows(
         taken.clear()
 
 
-def _reader(lines: Iterable[str], dialect: Dialect, *, strict: bool) -> "Reader":
+def _reader(lines: Iterable[str], dialect: Dialect, *, strict: bool) -> Reader:
     spaced = dialect.is_spaced
     return csv.reader(lines, delimiter=dialect.separator, skipinitialspace=spaced, strict=strict)
 

@@ -20,7 +20,7 @@ class Fields(NamedTuple):
     line_starts: Indices  # (lines + 1,) into spans
 
     @classmethod
-    def of(cls, data: Bytes, *, at_spaces: bool) -> "Fields":
+    def of(cls, data: Bytes, *, at_spaces: bool) -> Fields:
         """Split lines at every tab, or with `at_spaces` at every run of spaces and tabs."""
         most = int(np.count_nonzero(data <= _SPACE)) + 1
         starts, ends, line_starts = (np.empty(most + 1, np.int64) for _ in range(3))
@@ -28,7 +28,7 @@ class Fields(NamedTuple):
         return cls(Spans(data, starts[:fields], ends[:fields]), line_starts[: lines + 1])
 
     @classmethod
-    def of_rows(cls, rows: Sequence[Sequence[str]]) -> "Fields":
+    def of_rows(cls, rows: Sequence[Sequence[str]]) -> Fields:
         line_starts = starts_of(list(map(len, rows)))
         return cls(Spans.of_rows(rows, line_starts[-1]), line_starts)
 

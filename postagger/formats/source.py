@@ -180,7 +180,7 @@ class Source:
             if part:
                 yield part
 
-    def _read(self) -> Generator[bytes, None, None]:
+    def _read(self) -> Generator[bytes]:
         with ExitStack() as stack:
             if self.path == STANDARD_STREAM:
                 stored = cast(io.BufferedReader, sys.stdin.buffer)
@@ -217,7 +217,7 @@ class Source:
 def check_encoding(encoding: str) -> None:
     try:
         "".encode(encoding)
-    except (LookupError, UnicodeError):
+    except LookupError, UnicodeError:
         raise InputError(
             f"There is no text encoding {encoding!r}. Try utf-8, utf-16, cp1252 or latin-1."
         ) from None

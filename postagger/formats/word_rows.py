@@ -47,7 +47,7 @@ class _WordRows(NamedTuple):
     starts_document: Array
 
     @classmethod
-    def of(cls, fields: Fields, layout: Layout, is_top: bool) -> "_WordRows":
+    def of(cls, fields: Fields, layout: Layout, is_top: bool) -> _WordRows:
         rows = np.flatnonzero(fields.widths)
         words = _cells(fields, layout, layout.word_column, rows)
         skipped = marks = _equal_to(words, DOCUMENT_START)

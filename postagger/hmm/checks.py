@@ -21,7 +21,7 @@ def parameter(name: str, values: ArrayLike, layout: str, *dimensions: int) -> Fl
     """A finite, read-only copy with one of the given numbers of dimensions."""
     try:
         array = np.array(values, dtype=np.float64, order="C")
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"{name} must be an array of numbers, shaped {layout}.") from None
     if array.ndim not in dimensions or not array.size:
         raise InputError(f"{name} has shape {array.shape}, but must be shaped {layout}.")

@@ -46,7 +46,7 @@ class Objective:
     terms: Sequence[tuple[float, Data]]
     frozen: frozenset[str] = frozenset()
     smoothing: float = 0.0
-    anchor: "Anchor | None" = None
+    anchor: Anchor | None = None
     dtype: DTypeLike = np.float64
 
     def climb(

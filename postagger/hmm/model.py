@@ -66,7 +66,7 @@ class HMM:
         checks.require_sums_of_one(name, self.moves.sum(axis=1))
 
     @classmethod
-    def of_moves(cls, start: Floats, moves: Floats, emissions: Emissions) -> "HMM":
+    def of_moves(cls, start: Floats, moves: Floats, emissions: Emissions) -> HMM:
         states = len(start)
         end = moves[:, states] if moves.shape[1] > states else None
         return cls(start, moves[:, :states], emissions, end)
@@ -174,7 +174,7 @@ class HMM:
         self.to_file().save(path)
 
     @classmethod
-    def load(cls, path: PathLike) -> "HMM":
+    def load(cls, path: PathLike) -> HMM:
         file = ModelFile.read(path)
         file.require_kind(KIND, wanted="a general HMM")
         return cls.from_file(file)
@@ -191,7 +191,7 @@ class HMM:
         return ModelFile(kind, {**own_fields, **(fields or {})}, {**own_arrays, **(arrays or {})})
 
     @classmethod
-    def from_file(cls, file: ModelFile) -> "HMM":
+    def from_file(cls, file: ModelFile) -> HMM:
         with file.checking():
             start, moves = file.arrays["start"], file.arrays["moves"]
             return cls.of_moves(start, moves, storage.from_file(file))

@@ -63,7 +63,7 @@ class Data(NamedTuple):
         sequences: Many,
         times: Iterable[ArrayLike] | None = None,
         states: Labels | None = None,
-    ) -> "Data":
+    ) -> Data:
         if not isinstance(sequences, Sequences):
             sequences = _joined(sequences, times, states, emissions.columns)
         elif times is not None or states is not None:
@@ -95,7 +95,7 @@ class Data(NamedTuple):
             known = _known_states(column("states", sequences.states), emissions.states, place)
         return cls(values, starts, gaps, known, emissions.encode(values, place))
 
-    def for_training(self) -> "Data":
+    def for_training(self) -> Data:
         if not len(self.values):
             raise InputError("There are no steps to learn from.")
         return self
@@ -107,7 +107,7 @@ class Data(NamedTuple):
         gaps = np.delete(np.append(self.gaps, 1), self.starts)
         return float(np.median(gaps)) if len(gaps) else 1.0
 
-    def labelled(self) -> "Data":
+    def labelled(self) -> Data:
         """As if the steps of unknown state had been deleted, leaving gaps."""
         if self.states is None or (self.states == UNKNOWN).all():
             raise InputError("An unlabelled_weight below 1 needs some known states.")
@@ -117,7 +117,7 @@ class Data(NamedTuple):
         gaps[starts[starts < len(gaps)]] = 1
         return self.take(steps, starts, None)._replace(gaps=gaps)
 
-    def sample(self, most: int) -> "Data":
+    def sample(self, most: int) -> Data:
         """About so many steps, in stretches from all through the data."""
         if len(self.values) <= most:
             return self
@@ -126,7 +126,7 @@ class Data(NamedTuple):
         starts = np.union1d(steps.searchsorted(self.starts), range(0, len(steps), _SAMPLED_STRETCH))
         return self.take(steps, starts, None)
 
-    def take(self, steps: Indices | slice, starts: Indices, numbers: Indices | None) -> "Data":
+    def take(self, steps: Indices | slice, starts: Indices, numbers: Indices | None) -> Data:
         return Data(
             self.values[steps],
             starts,
@@ -136,11 +136,11 @@ class Data(NamedTuple):
             numbers,
         )
 
-    def piece(self, first: int, end: int) -> "Data":
+    def piece(self, first: int, end: int) -> Data:
         """These steps as one sequence."""
         return self.take(slice(first, end), np.array([0, end - first]), np.zeros(1, np.int64))
 
-    def runs(self, steps: int) -> Iterator["Data"]:
+    def runs(self, steps: int) -> Iterator[Data]:
         """Batches of about this many steps, in order."""
         if len(self.values) <= steps:
             yield self
@@ -151,7 +151,7 @@ class Data(NamedTuple):
                 slice(starts[0], starts[-1]), starts - starts[0], np.arange(first, last)
             )
 
-    def batches(self, steps: int) -> Iterator["Data"]:
+    def batches(self, steps: int) -> Iterator[Data]:
         """Batches of about this many steps, of sequences of like length to keep lanes full."""
         lengths = np.diff(self.starts)
         order = np.argsort(lengths, kind="stable")

@@ -49,7 +49,7 @@ def tag_folder(
     output: PathLike,
     tagger: Tagger | PathLike | None = None,
     *,
-    scheduler: "str | distributed.Client",
+    scheduler: str | distributed.Client,
     jobs: int | None = None,
     progress: bool = False,
     **settings: Any,
@@ -88,7 +88,7 @@ def count_bag(bag: Bag) -> Counts:
 def run_on_cluster(
     pipeline: Pipeline,
     planned: Plan,
-    scheduler: "str | distributed.Client",
+    scheduler: str | distributed.Client,
     jobs: int | None,
     *,
     progress: bool = False,
@@ -142,7 +142,7 @@ class _Shipment(distributed.WorkerPlugin):
 
 
 @contextmanager
-def _connected(scheduler: "str | distributed.Client") -> Iterator[distributed.Client]:
+def _connected(scheduler: str | distributed.Client) -> Iterator[distributed.Client]:
     if not isinstance(scheduler, str):
         yield scheduler
         return
@@ -204,7 +204,7 @@ def _shares(sizes: dict[Route, int], slots: int) -> Iterator[list[Route]]:
         yield share
 
 
-def _outcome(future: "distributed.Future[Outcome]", routes: list[Route]) -> Outcome:
+def _outcome(future: distributed.Future[Outcome], routes: list[Route]) -> Outcome:
     try:
         return future.result()
     except distributed.KilledWorker:

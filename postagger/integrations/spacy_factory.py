@@ -7,6 +7,9 @@ from typing import Any
 from spacy.language import Language
 from spacy.util import registry
 
+lazy from postagger.integrations.spacy_component import TaggerComponent
+lazy from postagger.integrations.spacy_tokenizer import DocTokenizer, batched_pipe
+
 COMPONENT, TOKENIZER = "postagger", "postagger.Tokenizer.v1"
 # spaCy's tokenizer stops caching at 10,000 chunks, and then takes most of the time.
 _SPACYS_CACHE, _LARGER_CACHE = 10_000, 200_000
@@ -33,7 +36,6 @@ def make_component(
     confidence: bool,
     columns: list[str] | None,
 ) -> Any:
-    from postagger.integrations.spacy_component import TaggerComponent
 
     if getattr(nlp.tokenizer, "max_cache_size", None) == _SPACYS_CACHE:
         nlp.tokenizer.max_cache_size = _LARGER_CACHE
@@ -46,7 +48,6 @@ def tokenizer_maker(model: str = "english") -> Callable[[Language], Any]:
 
 
 def _make_tokenizer(nlp: Language, model: str) -> Any:
-    from postagger.integrations.spacy_tokenizer import DocTokenizer, batched_pipe
 
     # Not by a subclass: `spacy.load` chooses the class by language.
     nlp.pipe = partial(batched_pipe, nlp)

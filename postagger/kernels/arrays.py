@@ -5,7 +5,7 @@ Kernels take writable, C-ordered arrays of exactly these types; any other compil
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,8 +16,6 @@ Ids = NDArray[np.int32]  # words, tags, states
 Indices = NDArray[np.int64]  # places in other arrays
 Floats = NDArray[np.float64]
 Floats32 = NDArray[np.float32]
-
-Item = TypeVar("Item")
 
 
 def starts_of(lengths: ArrayLike) -> Indices:
@@ -55,7 +53,7 @@ def row_runs(starts: Indices, items: int) -> Iterator[tuple[int, int]]:
         first = last
 
 
-def split_rows(items: list[Item], starts: Indices) -> list[list[Item]]:
+def split_rows[Item](items: list[Item], starts: Indices) -> list[list[Item]]:
     """A flat list as a list of rows."""
     return [items[start:end] for start, end in pairwise(starts.tolist())]
 

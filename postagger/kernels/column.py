@@ -20,22 +20,22 @@ class Column(NamedTuple):
     ids: Ids  # (rows,)
 
     @classmethod
-    def of(cls, strings: Spans) -> "Column":
+    def of(cls, strings: Spans) -> Column:
         """With each distinct string listed once."""
         distinct = Numbering()
         ids = distinct.add(strings)
         return cls(distinct.spans(), ids)
 
     @classmethod
-    def named(cls, names: Sequence[str], ids: Ids) -> "Column":
+    def named(cls, names: Sequence[str], ids: Ids) -> Column:
         return cls(Spans.of(names), ids)
 
     @classmethod
-    def filled(cls, value: str, rows: int) -> "Column":
+    def filled(cls, value: str, rows: int) -> Column:
         return cls.named([value], np.zeros(rows, np.int32))
 
     @classmethod
-    def concatenate(cls, parts: Sequence["Column"]) -> "Column":
+    def concatenate(cls, parts: Sequence[Column]) -> Column:
         """With each distinct value listed once."""
         distinct = Numbering()
         ids = [distinct.add(part.values).take(part.ids) for part in parts]
@@ -63,19 +63,19 @@ class Column(NamedTuple):
         strings: list[str] = objects(self.names()).take(self.ids).tolist()
         return strings
 
-    def take(self, rows: Array | slice) -> "Column":
+    def take(self, rows: Array | slice) -> Column:
         return Column(self.values, self.ids[rows])
 
-    def renamed(self, change: Callable[[str], str]) -> "Column":
+    def renamed(self, change: Callable[[str], str]) -> Column:
         """With every row changed, by one call for each value."""
         return Column.named(list(map(change, self.names())), self.ids)
 
-    def filled_in(self, filler: str) -> "Column":
+    def filled_in(self, filler: str) -> Column:
         """With the filler in each empty row."""
         has_empty = (self.values.starts == self.values.ends).any()
         return self.renamed(lambda value: value or filler) if has_empty else self
 
-    def compact(self) -> "Column":
+    def compact(self) -> Column:
         """With only the values that some row has, each listed once."""
         used = np.flatnonzero(np.bincount(self.ids))
         distinct, new_ids = Numbering(), np.zeros(len(self.values.starts), np.int32)

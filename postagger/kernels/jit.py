@@ -9,15 +9,13 @@ import logging
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
-from typing import Any, TypeVar, overload
+from typing import Any, overload
 
 import numba
 import numpy as np
 from numba.core import event
 
 from postagger.kernels.cache import KernelCache
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Lets sums be vectorised. Full `fastmath` would also make `x == -inf` false.
 REORDER_SUMS = {"reassoc", "contract", "nsz"}
@@ -28,10 +26,10 @@ signed: Any = np.int64  # numba's `int` keeps a small integer's own width and si
 
 
 @overload
-def kernel(function: Function, /) -> Function: ...
+def kernel[Function: Callable[..., Any]](function: Function, /) -> Function: ...
 @overload
-def kernel(**options: Any) -> Callable[[Function], Function]: ...
-def kernel(function: Function | None = None, /, **options: Any) -> Any:
+def kernel[Function: Callable[..., Any]](**options: Any) -> Callable[[Function], Function]: ...
+def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
     """Compile a function on first use, releasing the GIL.
 
     With `allocates=False` it may make no array, and counts no references to those that it is given,

@@ -29,27 +29,27 @@ class Spans(NamedTuple):
     ends: Indices  # (strings,)
 
     @classmethod
-    def of(cls, strings: Sequence[str]) -> "Spans":
+    def of(cls, strings: Sequence[str]) -> Spans:
         return _spans_of(strings, len(strings), [strings])
 
     @classmethod
-    def of_rows(cls, rows: Sequence[Sequence[str]], count: int) -> "Spans":
+    def of_rows(cls, rows: Sequence[Sequence[str]], count: int) -> Spans:
         """The `count` strings of all the rows."""
         return _spans_of(map(SEPARATOR.join, filter(None, rows)), count, rows)
 
     @classmethod
-    def cut(cls, joined: str) -> "Spans":
+    def cut(cls, joined: str) -> Spans:
         """The strings between the separators of `joined`."""
         return _spans_of([joined], joined.count(SEPARATOR) + 1, [])
 
     @classmethod
-    def of_numbers(cls, numbers: Array, starts: Indices) -> "Spans":
+    def of_numbers(cls, numbers: Array, starts: Indices) -> Spans:
         """Rows of a flat array as strings of their bytes, so that a `Numbering` can take them."""
         bounds = starts * numbers.itemsize
         return cls(np.ascontiguousarray(numbers).view(np.uint8), bounds[:-1], bounds[1:])
 
     @classmethod
-    def concatenate(cls, parts: Sequence["Spans"]) -> "Spans":
+    def concatenate(cls, parts: Sequence[Spans]) -> Spans:
         shifts = starts_of([len(part.data) for part in parts]).tolist()
         return cls(
             np.concatenate([part.data for part in parts]),
@@ -57,10 +57,10 @@ class Spans(NamedTuple):
             np.concatenate([part.ends + by for part, by in zip(parts, shifts, strict=False)]),
         )
 
-    def take(self, chosen: Array | slice) -> "Spans":
+    def take(self, chosen: Array | slice) -> Spans:
         return Spans(self.data, self.starts[chosen], self.ends[chosen])
 
-    def copied(self) -> "Spans":
+    def copied(self) -> Spans:
         """End to end in a buffer of their own, which keeps nothing else alive."""
         places, bounds = ranges(self.starts, self.ends - self.starts)
         return Spans(self.data.take(places), bounds[:-1], bounds[1:])

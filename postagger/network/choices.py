@@ -35,7 +35,7 @@ class Choices(NamedTuple):
         attribute_starts: Indices,
         attributes: Ids,
         count: int,
-    ) -> "Choices":
+    ) -> Choices:
         sizes = np.bincount(groups)
         pairs = np.unique(groups[rows_of(attribute_starts)].astype(np.int64) << 32 | attributes)
         starts = starts_of(np.bincount(pairs >> 32, minlength=len(sizes)))

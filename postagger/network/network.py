@@ -37,7 +37,7 @@ class Network(NamedTuple):
     @classmethod
     def random(
         cls, shape: Shape, dimensions: int, keys: Indices, labels: int, rng: np.random.Generator
-    ) -> "Network":
+    ) -> Network:
         def normal(spread: float, *size: int) -> Floats32:
             return rng.standard_normal(size, np.float32) * np.float32(spread)
 
@@ -54,12 +54,12 @@ class Network(NamedTuple):
         )
         return cls(shape, keys, normal(0.03, len(keys), dimensions), weights)
 
-    def with_features(self, keys: Indices) -> "Network":
+    def with_features(self, keys: Indices) -> Network:
         """With further features, which say nothing yet."""
         embeddings = np.pad(self.embeddings, ((0, len(keys)), (0, 0)))
         return self._replace(keys=np.append(self.keys, keys), embeddings=embeddings)
 
-    def with_labels(self, labels: int) -> "Network":
+    def with_labels(self, labels: int) -> Network:
         """With further labels, up to this many, which say nothing yet."""
         old = self.weights
         places = [len(old.output_bias)] * (labels - len(old.output_bias))
@@ -70,7 +70,7 @@ class Network(NamedTuple):
         wider["transitions"] = np.insert(wider["transitions"], places, 0, axis=0)
         return self._replace(weights=old._replace(**wider))
 
-    def with_attributes(self, count: int) -> "Network":
+    def with_attributes(self, count: int) -> Network:
         """With further attributes, up to this many, which say nothing yet."""
         old = self.weights.attributes
         attributes = np.pad(old, ((0, max(count - len(old), 0)), (0, 0)))

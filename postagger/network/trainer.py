@@ -34,14 +34,14 @@ class Examples(NamedTuple):
     shares: Floats32  # (tokens, few) rows sum to 1
     answers: Ids | None = None  # (tokens, questions) options of the `Choices`, or NO_ANSWER
 
-    def in_pieces(self, longest: int) -> "Examples":
+    def in_pieces(self, longest: int) -> Examples:
         """With each longer sentence cut into several."""
         starts = self.sentence_starts
         overlong = np.flatnonzero(np.diff(starts) > longest)
         cuts = [np.arange(starts[n] + longest, starts[n + 1], longest) for n in overlong]
         return self._replace(sentence_starts=np.sort(np.concatenate([starts, *cuts])))
 
-    def take(self, sentences: Array) -> "Examples":
+    def take(self, sentences: Array) -> Examples:
         tokens, starts = take_rows(self.sentence_starts, sentences)
         answers = None if self.answers is None else self.answers[tokens]
         labels, shares = self.labels[tokens], self.shares[tokens]
@@ -66,7 +66,7 @@ class Settings:
     unit_dropout: float = 0.1
 
     @classmethod
-    def for_corpus(cls, words: int, *, continuing: bool = False) -> "Settings":
+    def for_corpus(cls, words: int, *, continuing: bool = False) -> Settings:
         """A small corpus gets more passes, batches and dropout; a trained model, gentler steps."""
         epochs = int(np.clip(round(16 * (200_000 / words) ** 0.35), 3, 40))
         settings = cls(epochs, batch_words=int(np.clip(words // 100, 64, 512)))
@@ -77,7 +77,7 @@ class Settings:
         dropout = np.interp(np.log(words), np.log([20_000, 200_000]), [0.5, 0.25])
         return replace(settings, vector_dropout=float(dropout), unit_dropout=float(dropout - 0.15))
 
-    def beside_choices(self, words: int) -> "Settings":
+    def beside_choices(self, words: int) -> Settings:
         """A second task steadies learning from a small corpus, so it needs less dropout."""
         less = float(np.interp(np.log(words), np.log([60_000, 150_000]), [0.15, 0]))
         vectors, units = self.vector_dropout - less, self.unit_dropout - less * 2 / 3

@@ -6,7 +6,7 @@ of slots is a row of bits, so no set needs to be listed in advance, as those of 
 
 from collections.abc import Hashable, Sequence
 from functools import reduce
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,12 +14,11 @@ from numpy.typing import NDArray
 from postagger.kernels.arrays import Ids, Indices
 from postagger.kernels.jit import kernel, unsigned
 
-Slot = TypeVar("Slot", bound=Hashable)
 Flags = NDArray[np.bool_]
 Bits = NDArray[np.uint64]  # (..., limbs): slot s is bit s % 64 of limb s // 64
 
 
-class Automaton(NamedTuple, Generic[Slot]):
+class Automaton[Slot: Hashable](NamedTuple):
     """Sets of slots are the bits of integers. With no arguments it matches just the empty run."""
 
     slots: tuple[Slot, ...] = ()  # what each asks of its word
@@ -29,10 +28,10 @@ class Automaton(NamedTuple, Generic[Slot]):
     may_be_empty: bool = True
 
     @staticmethod
-    def of_word(slot: Slot) -> "Automaton[Slot]":
+    def of_word(slot: Slot) -> Automaton[Slot]:
         return Automaton((slot,), (0,), first=1, last=1, may_be_empty=False)
 
-    def either(self, other: "Automaton[Slot]") -> "Automaton[Slot]":
+    def either(self, other: Automaton[Slot]) -> Automaton[Slot]:
         shift = len(self.slots)
         return Automaton(
             self.slots + other.slots,
@@ -42,7 +41,7 @@ class Automaton(NamedTuple, Generic[Slot]):
             self.may_be_empty or other.may_be_empty,
         )
 
-    def then(self, other: "Automaton[Slot]") -> "Automaton[Slot]":
+    def then(self, other: Automaton[Slot]) -> Automaton[Slot]:
         both, shift = self.either(other), len(self.slots)
         return both._linked(self.last, other.first << shift)._replace(
             first=both.first if self.may_be_empty else self.first,
@@ -50,14 +49,14 @@ class Automaton(NamedTuple, Generic[Slot]):
             may_be_empty=self.may_be_empty and other.may_be_empty,
         )
 
-    def repeated(self, least: int, most: int | None) -> "Automaton[Slot]":
+    def repeated(self, least: int, most: int | None) -> Automaton[Slot]:
         copies = [self] * (max(least, 1) if most is None else most)
         if most is None:
             copies[-1] = self._linked(self.last, self.first)
         copies[least:] = [copy._replace(may_be_empty=True) for copy in copies[least:]]
         return reduce(Automaton.then, copies, Automaton[Slot]())
 
-    def _linked(self, sources: int, targets: int) -> "Automaton[Slot]":
+    def _linked(self, sources: int, targets: int) -> Automaton[Slot]:
         links = enumerate(self.followers)
         return self._replace(
             followers=tuple(old | targets if sources >> slot & 1 else old for slot, old in links)
@@ -67,7 +66,7 @@ class Automaton(NamedTuple, Generic[Slot]):
 class Scanner:
     """Finds leftmost-longest matches that do not overlap, and stay inside a sentence."""
 
-    def __init__(self, automaton: Automaton[Slot]) -> None:
+    def __init__(self, automaton: Automaton[Any]) -> None:
         count = len(automaton.slots)
         links = _flags(automaton.followers, count)
         self._ends = _packed(_flags([automaton.first, automaton.last], count))

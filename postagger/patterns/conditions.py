@@ -77,7 +77,7 @@ class Kinds(NamedTuple):
     size: int  # how many kinds there are, some of which may have no word
     passed: Mapping[Test, Flags]  # (kinds,) each
 
-    def split(self, ids: Ids, verdicts: Mapping[Test, Flags]) -> "Kinds":
+    def split(self, ids: Ids, verdicts: Mapping[Test, Flags]) -> Kinds:
         """By the tests on one more column: the verdict on each value, and each word's value."""
         bits = np.packbits(list(verdicts.values()), axis=0).T
         bounds = bits.shape[1] * np.arange(len(bits) + 1)

@@ -13,6 +13,8 @@ from functools import cache, partial
 from threading import Semaphore
 from typing import Any, NamedTuple
 
+lazy from joblib import cpu_count  # it knows of a container's quota, and is slow to import
+
 from postagger.basics.errors import InputError
 from postagger.basics.files import STANDARD_STREAM
 from postagger.formats.format import Parse, Writer
@@ -36,7 +38,6 @@ def job_count(jobs: int | None) -> int:
 
 @cache
 def _cores() -> int:
-    from joblib import cpu_count  # it knows of a container's quota, and is slow to import
 
     return int(cpu_count())
 
@@ -80,7 +81,7 @@ class Stream:
         self._progress.set_result(_Progress())
         self._failed: Input | None = None
 
-    def __enter__(self) -> "Stream":
+    def __enter__(self) -> Stream:
         return self
 
     def __exit__(self, kind: type | None, *details: object) -> None:

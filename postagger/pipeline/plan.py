@@ -29,7 +29,7 @@ class Route(NamedTuple):
     target: Output
     given: str | None = None  # the source as the user named it, if that was otherwise
 
-    def absolute(self) -> "Route":
+    def absolute(self) -> Route:
         target = Output(Path(self.target).absolute())
         target.readers = self.target.readers
         return Route(str(Path(self.source).absolute()), target, self.source)

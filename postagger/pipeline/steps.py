@@ -58,7 +58,7 @@ class Pipeline:
         text: str | None = None,
         keep: Names = (),
         columns: Names | None = None,
-    ) -> "Pipeline":
+    ) -> Pipeline:
         """From the options of `tag_files`, checked."""
         check_encoding(encoding)
         if source_format is not None:
@@ -92,7 +92,7 @@ class Pipeline:
         is_tag = tuple(sorted(self.columns or ["upos"])) in _TAGSET_OF_COLUMNS
         return FORMATS["tsv" if self.keep else "slash" if is_tag else "columns"]
 
-    def for_output(self, format: Format) -> "Pipeline":
+    def for_output(self, format: Format) -> Pipeline:
         """With only the work that this format shows."""
         if self.keep and not format.has_fields:
             raise _no_room(format, "--keep", (x for x in FORMATS.values() if x.has_fields))

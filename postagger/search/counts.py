@@ -35,7 +35,7 @@ class MatchCounts:
     @classmethod
     def of(
         cls, text: Text, file: str, matches: Matches, attribute: str, by: str | None
-    ) -> "MatchCounts":
+    ) -> MatchCounts:
         counts, groups = cls(by), _groups(text, file, by)
         first_words = text.sentence_starts[text.document_starts]
         sizes = np.bincount(groups.ids, np.diff(first_words), len(groups.names())).astype(np.int64)
@@ -48,7 +48,7 @@ class MatchCounts:
             counts.matches[name][phrase] = count
         return counts
 
-    def add(self, other: "MatchCounts") -> None:
+    def add(self, other: MatchCounts) -> None:
         self.words.update(other.words)
         for group, phrases in other.matches.items():
             self.matches[group].update(phrases)

@@ -25,13 +25,13 @@ _WITH_MARK = {
 }
 
 
-def distinct(column: "pd.Series") -> tuple[Indices, list[str]]:
+def distinct(column: pd.Series) -> tuple[Indices, list[str]]:
     """Each row's place in a list of trimmed spellings. An empty cell is ""."""
     codes, cells = pd.factorize(column)
     return codes, [*map(str.strip, map(str, cells.tolist())), ""]
 
 
-def names(column: "pd.Series") -> Array:
+def names(column: pd.Series) -> Array:
     """Labels or categories as strings, with "" where missing.
 
     3, 3.0 and 3,0 are one name. So are Good and good, spelt the commoner way.
@@ -61,7 +61,7 @@ def _plain_text(text: str) -> str:
     return text if text.isascii() else normalise(text).translate(_NARROW)
 
 
-def numbers(table: GivenTable, columns: Sequence["pd.Series"], decimal: str | None) -> Floats:
+def numbers(table: GivenTable, columns: Sequence[pd.Series], decimal: str | None) -> Floats:
     """(rows, columns), with NaN where missing. One column may show the decimal mark for all."""
     spelt = {
         place: _Numerals(column)
@@ -83,7 +83,7 @@ def numbers(table: GivenTable, columns: Sequence["pd.Series"], decimal: str | No
 
 
 class _Numerals:
-    def __init__(self, column: "pd.Series") -> None:
+    def __init__(self, column: pd.Series) -> None:
         self._column = column
         self._codes, cells = distinct(column)
         joined = _plain_text("\0".join(cells)).lower()

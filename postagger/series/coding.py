@@ -22,7 +22,7 @@ class Coding(NamedTuple):
     categories: list[list[str]]  # for each categorical column
 
     @classmethod
-    def learn(cls, rows: Panel, states: int | None) -> "Coding":
+    def learn(cls, rows: Panel, states: int | None) -> Coding:
         options, labels = rows.options, rows.label_scale()[0]
         count = states or len(labels) or 2
         if len(labels) > min(count, MOST_STATES):

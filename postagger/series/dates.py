@@ -108,7 +108,7 @@ def _clock_and_zone(cell: str) -> tuple[int, int]:
 
 
 def _days(
-    table: GivenTable, column: "pd.Series", spellings: list[str], codes: Indices, order: str | None
+    table: GivenTable, column: pd.Series, spellings: list[str], codes: Indices, order: str | None
 ) -> Indices:
     """Since 1970, for each row."""
     readings = {each: _read(spellings, each) for each in ([order] if order else _ORDERS)}

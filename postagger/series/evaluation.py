@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from sklearn.model_selection import GroupKFold
 
 from postagger.basics.errors import InputError
 from postagger.basics.progress import progress_bar
@@ -76,7 +77,6 @@ def subject_folds(rows: Panel, folds: int, counted: Array) -> Indices | None:
 
     A subject with no counted row is in fold -1.
     """
-    from sklearn.model_selection import GroupKFold
 
     subjects = rows_of(rows.starts)
     groups = subjects[counted]

@@ -184,11 +184,11 @@ class SeriesModel:
         self.hmm.to_file(KIND, fields, arrays).save(path, self.readers)
 
     @classmethod
-    def load(cls, path: PathLike) -> "SeriesModel":
+    def load(cls, path: PathLike) -> SeriesModel:
         return cls.from_file(ModelFile.read(path))
 
     @classmethod
-    def from_file(cls, file: ModelFile) -> "SeriesModel":
+    def from_file(cls, file: ModelFile) -> SeriesModel:
         file.require_kind(KIND, wanted="a model from `postagger series fit`")
         with file.checking():
             fields, hmm = file.fields, HMM.from_file(file)

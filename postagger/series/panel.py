@@ -37,7 +37,7 @@ class Panel:
     labels: Array  # strings, "" where missing
 
     @classmethod
-    def read(cls, source: TableSource, options: Options, label_needed: bool = True) -> "Panel":
+    def read(cls, source: TableSource, options: Options, label_needed: bool = True) -> Panel:
         table = GivenTable.of(source, options.named_columns, options.encoding)
         if options.label and not label_needed and not places_of(list(table.frame), options.label):
             options = replace(options, label=None)
@@ -82,7 +82,7 @@ class Panel:
     def shown_times(self, times: Array) -> Array:
         return times.astype("datetime64[s]") if self.step.unit else times
 
-    def take(self, chosen: Array) -> "Panel":
+    def take(self, chosen: Array) -> Panel:
         names = "places", "subjects", "times", "ticks", "numbers", "categories", "labels"
         return replace(self, **{name: getattr(self, name)[chosen] for name in names})
 
@@ -110,7 +110,7 @@ class Panel:
             wrong[self.places] = codes_of(self.labels, ["", *labels]) < 0
             self.table.refuse(wrong, self.table.column(self.options.label), fault)
 
-    def _stepped(self, are_dates: bool) -> "Panel":
+    def _stepped(self, are_dates: bool) -> Panel:
         """With the step that was given, or else the one that the times show."""
         if not self.options.time:
             ticks = np.arange(len(self)) - self.starts[:-1].repeat(np.diff(self.starts)) + 1

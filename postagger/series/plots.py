@@ -42,7 +42,7 @@ def draw_timeline(
             axes.set_ylabel(name, rotation=0, horizontalalignment="right")
 
 
-def draw_selection(path: PathLike, models: pd.DataFrame, importance: "pd.Series") -> None:
+def draw_selection(path: PathLike, models: pd.DataFrame, importance: pd.Series) -> None:
     size = "mixtures" if "mixtures" in models and models["mixtures"].nunique() > 1 else "states"
     others = [
         name

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from sklearn.ensemble import RandomForestClassifier
+lazy from sklearn.inspection import permutation_importance
 
 from postagger.basics.errors import InputError
 from postagger.basics.files import PathLike
@@ -32,7 +34,7 @@ class Selection:
     # likelihood for each held-out row; higher is better) and bic (lower is better).
     models: pd.DataFrame
     # How much accuracy a random forest loses on held-out rows when the column is shuffled.
-    importance: "pd.Series"
+    importance: pd.Series
     target: str  # what the forest predicts
 
     def __str__(self) -> str:
@@ -122,10 +124,8 @@ def _scores(
 
 def _importance(
     model: SeriesModel, training: Panel, held_out: Panel, by_label: bool, seed: int
-) -> "pd.Series":
+) -> pd.Series:
     """By shuffling, since the forest's own measure favours columns that have many values."""
-    from sklearn.ensemble import RandomForestClassifier
-    from sklearn.inspection import permutation_importance
 
     def examples(rows: Panel) -> tuple[Array, Array]:
         states = (

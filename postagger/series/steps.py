@@ -26,7 +26,7 @@ class Step(NamedTuple):
     unit: str = ""
 
     @classmethod
-    def parse(cls, text: object) -> "Step":
+    def parse(cls, text: object) -> Step:
         found = re.fullmatch(r"([1-9]\d{0,14})? *([a-z _-]*?)s?", str(text).strip().lower())
         size, unit = found.groups() if found else (None, "")
         unit = re.sub(r"^(work|working|week|business)[ _-]?day$", _WORKING_DAY, unit)

@@ -31,14 +31,14 @@ class GivenTable:
     separator: str = ","
 
     @classmethod
-    def of(cls, source: TableSource, wanted: Sequence[str], encoding: str) -> "GivenTable":
+    def of(cls, source: TableSource, wanted: Sequence[str], encoding: str) -> GivenTable:
         """`wanted` names columns, which helps to tell the header from a title above it."""
         table = cls(source) if isinstance(source, pd.DataFrame) else _read(source, wanted, encoding)
         if table.frame.empty:
             raise InputError(f"{table.name}: there are no rows of data.")
         return table
 
-    def column(self, name: str) -> "pd.Series":
+    def column(self, name: str) -> pd.Series:
         """The column of this name, in any letter case and spacing."""
         return self.frame.iloc[:, find_column(list(self.frame.columns), name, self.name)]
 
@@ -48,7 +48,7 @@ class GivenTable:
     def error(self, row: int, message: str) -> InputError:
         return InputError(f"{self.name}, {self.row_name(row)}: {message}")
 
-    def refuse(self, wrong: Array, column: "pd.Series", fault: str) -> None:
+    def refuse(self, wrong: Array, column: pd.Series, fault: str) -> None:
         """Name the first cell of the column that is wrong, if any is."""
         if wrong.any():
             row = int(wrong.argmax())

@@ -69,7 +69,7 @@ class CodedCorpus:
         )
         return coded._sorted()
 
-    def __add__(self, other: "CodedCorpus") -> Self:
+    def __add__(self, other: CodedCorpus) -> Self:
         return replace(
             self,
             words=self.words + other.words,

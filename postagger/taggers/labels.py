@@ -30,7 +30,7 @@ class LabelReading(NamedTuple):
     labels: Ids  # (labels,) by tag
 
     @classmethod
-    def of(cls, names: list[str]) -> "LabelReading":
+    def of(cls, names: list[str]) -> LabelReading:
         numbers = {tag: number for number, tag in enumerate(sorted(set(names)))}
         tag_of_label = np.array([numbers[name] for name in names], np.int32)
         labels = np.argsort(tag_of_label, kind="stable").astype(np.int32)
@@ -50,7 +50,7 @@ class Labels:
             raise ValueError("it has no tags")
 
     @classmethod
-    def read(cls, file: ModelFile) -> "Labels":
+    def read(cls, file: ModelFile) -> Labels:
         names = list(file.fields["labels"])
         if not 0 < len(names) <= MOST_TAGS or {type(name) for name in names} != {str}:
             raise ValueError("its tags are not a list of names")

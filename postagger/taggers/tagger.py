@@ -202,7 +202,7 @@ class Tagger:
             raise InputError(f"{length} words but {len(allowed.entries)} tags: give one for each.")
         return self._decoder.log_probability(sentence, allowed)
 
-    def with_lexicon(self, lexicon: LexiconEntries) -> "Tagger":
+    def with_lexicon(self, lexicon: LexiconEntries) -> Tagger:
         """A tagger that gives these words only these tags, and lets their neighbours adapt.
 
         In place of a word's list of tags, a dict from its tags to lemmas pins the lemmas too.
@@ -224,7 +224,7 @@ class Tagger:
         tagger._answer_in(self.tagset)
         return tagger
 
-    def with_tagset(self, tagset: str | None) -> "Tagger":
+    def with_tagset(self, tagset: str | None) -> Tagger:
         """The same tagger, answering in another of its `tagsets`."""
         tagger = self._copy()
         tagger._answer_in(tagset)
@@ -255,7 +255,7 @@ class Tagger:
         return self._file.to_bytes()
 
     @classmethod
-    def from_bytes(cls, data: bytes, tagset: str | None = None) -> "Tagger":
+    def from_bytes(cls, data: bytes, tagset: str | None = None) -> Tagger:
         return cls(ModelFile.from_bytes(data), tagset)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -264,7 +264,7 @@ class Tagger:
     def __repr__(self) -> str:
         return f"<Tagger {self.kind}: {self.language}, {len(self.tags)} {self.tagset} tags>"
 
-    def _copy(self) -> "Tagger":
+    def _copy(self) -> Tagger:
         tagger = object.__new__(Tagger)
         vars(tagger).update(vars(self))
         vars(tagger).pop("fingerprint", None)

@@ -22,7 +22,7 @@ class Vocabulary:
     labels: Ids  # (entries,)
     counts: Indices  # (entries,)
 
-    def __add__(self, other: "Vocabulary") -> "Vocabulary":
+    def __add__(self, other: Vocabulary) -> Vocabulary:
         return Vocabulary(
             self.joined + SEPARATOR + other.joined,
             np.append(self.words, other.words + len(self.frequencies)),
@@ -39,7 +39,7 @@ class Vocabulary:
         }
 
     @classmethod
-    def read(cls, file: ModelFile, labels: int) -> "Vocabulary":
+    def read(cls, file: ModelFile, labels: int) -> Vocabulary:
         joined = from_utf8(file.array("vocabulary", np.uint8, None))
         size = joined.count(SEPARATOR) + 1
         words = file.array("entry_words", np.int32, None, below=size)

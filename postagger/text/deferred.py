@@ -2,12 +2,10 @@
 
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, TypeVar, cast
-
-Value = TypeVar("Value")
+from typing import Any, cast
 
 
-class Deferred(Mapping[str, Value]):
+class Deferred[Value](Mapping[str, Value]):
     """Each value is made when it is first asked for."""
 
     def __init__(self, makers: Mapping[str, Callable[[], Value]]) -> None:
@@ -28,12 +26,12 @@ class Deferred(Mapping[str, Value]):
         return len(self._makers)
 
 
-def merged(earlier: Mapping[str, Value], later: Mapping[str, Value]) -> Mapping[str, Value]:
+def merged[Value](earlier: Mapping[str, Value], later: Mapping[str, Value]) -> Mapping[str, Value]:
     """As `earlier | later`, but what is deferred stays so."""
     return ChainMap(cast(Any, later), cast(Any, earlier)) if earlier else later
 
 
-def undeferred(mapping: Mapping[str, Value]) -> Mapping[str, Value]:
+def undeferred[Value](mapping: Mapping[str, Value]) -> Mapping[str, Value]:
     """What was `merged` over the deferred values."""
     if isinstance(mapping, ChainMap):
         return {k: v for layer in reversed(mapping.maps) for k, v in undeferred(layer).items()}

@@ -1,20 +1,19 @@
 """Named columns as a pandas DataFrame."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from pandas import DataFrame
 
 from postagger.basics.errors import needs_extra
 from postagger.kernels.arrays import Array
 from postagger.kernels.column import Column
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
 # What is written as CSV, Parquet or Excel, or becomes a DataFrame. All have the same length.
 NamedColumns = Mapping[str, Column | Array]
 
 
-def as_frame(table: NamedColumns) -> "DataFrame":
+def as_frame(table: NamedColumns) -> DataFrame:
     with needs_extra("tables"):
         import pandas as pd
 

@@ -4,9 +4,10 @@ from collections import ChainMap, Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import repeat
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 import numpy as np
+lazy from pandas import DataFrame
 
 from postagger.basics.collector import collector_paused
 from postagger.basics.errors import InputError
@@ -18,11 +19,7 @@ from postagger.text.frames import NamedColumns, as_frame
 from postagger.text.tokens import ANALYSES, Token, as_tokens
 from postagger.text.typography import normalise
 from postagger.text.widths import widths_before
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-    from postagger.patterns.pattern import Pattern
+lazy from postagger.patterns.pattern import Pattern
 
 CONTEXT = 40  # characters on each side
 _OF_ONE_WORD = {"word", "tag", "confidence", *ANALYSES}
@@ -68,7 +65,7 @@ class Match(list[Token]):
 class Matches(Sequence[Match]):
     """The matches of a pattern in a text, in order."""
 
-    def __init__(self, text: Searchable, pattern: "Pattern") -> None:
+    def __init__(self, text: Searchable, pattern: Pattern) -> None:
         self._text = text
         columns: Any = text.columns  # a reader may have deferred them, so they are not copied
         if "word" in pattern.attributes:
@@ -84,7 +81,7 @@ class Matches(Sequence[Match]):
         counts = Counter(dict(zip(values.strings(), np.bincount(ids).tolist(), strict=True)))
         return Counter(dict(counts.most_common()))
 
-    def to_pandas(self, context: int = CONTEXT) -> "DataFrame":
+    def to_pandas(self, context: int = CONTEXT) -> DataFrame:
         """A row for each match, with as many whole words on each side as fit in `context`."""
         return as_frame(self.table(context))
 
@@ -173,7 +170,6 @@ class Matches(Sequence[Match]):
 
 
 def search(text: Searchable, source: str) -> Matches:
-    from postagger.patterns.pattern import Pattern  # only a search needs its libraries
 
     pattern = Pattern(source)
     matches = Matches(text, pattern)
@@ -181,7 +177,7 @@ def search(text: Searchable, source: str) -> Matches:
     return matches
 
 
-def listed_tags(text: Searchable, pattern: "Pattern") -> dict[str, set[str]]:
+def listed_tags(text: Searchable, pattern: Pattern) -> dict[str, set[str]]:
     """A model's columns list every tag that it has; a corpus's, those in this part of it."""
     names = (name for name in ("upos", "xpos", "tag") if name in text.columns)
     listed = {name: set(text.columns[name].names()) for name in names}

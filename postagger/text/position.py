@@ -14,10 +14,10 @@ class Position(NamedTuple):
     documents: int = 0  # in its file
     characters: int = 0  # in the last of those
 
-    def in_next_file(self) -> "Position":
+    def in_next_file(self) -> Position:
         return Position(self.sentences)
 
-    def place(self, text: Text, file: str | None, measures_words: bool) -> tuple[Text, "Position"]:
+    def place(self, text: Text, file: str | None, measures_words: bool) -> tuple[Text, Position]:
         """The piece with its origin, and the position after it.
 
         Words that came already split are counted in characters only with `measures_words`.

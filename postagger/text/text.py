@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate, repeat
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+lazy from pandas import DataFrame
 
 from postagger.basics.collector import collector_paused
 from postagger.basics.errors import InputError
@@ -18,9 +19,6 @@ from postagger.text.matches import Matches, search
 from postagger.text.offsets import character_offsets, characters_before
 from postagger.text.tagsets import UNTAGGED
 from postagger.text.tokens import ANALYSES, Analyse, TaggedSentence, Token, as_tokens
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 NO_ROWS: Indices = np.empty(0, np.int64)
 DOCUMENT_BREAK = "\n\n"  # no decision of a tokenizer looks across a blank line
@@ -54,7 +52,7 @@ class Documents(NamedTuple):
     unfinished: bool = False  # the last may go on in a later piece
 
     @classmethod
-    def marked_at(cls, sentences: Indices = NO_ROWS) -> "Documents":
+    def marked_at(cls, sentences: Indices = NO_ROWS) -> Documents:
         """For a piece of a corpus, in which these sentences are marked as starting one."""
         is_marked = len(sentences) > 0 and sentences[0] == 0
         return cls(sentences if is_marked else np.append(0, sentences), continued=not is_marked)
@@ -102,25 +100,25 @@ class Text:
             vars(self).update(parts)
 
     @classmethod
-    def of(cls, sentences: Iterable[Iterable[str]]) -> "Text":
+    def of(cls, sentences: Iterable[Iterable[str]]) -> Text:
         """From sentences that are already words."""
         rows = word_lists(sentences)
         starts = np.fromiter(accumulate(map(len, rows), initial=0), np.int64, len(rows) + 1)
         return cls(Spans.of_rows(rows, starts.item(-1)), starts)
 
     @classmethod
-    def of_one(cls, words: Sequence[str]) -> "Text":
+    def of_one(cls, words: Sequence[str]) -> Text:
         """One sentence, at half the fixed cost."""
         return cls(Spans.of(words), np.array((0, len(words)), np.int64))
 
     @classmethod
-    def unsplit(cls, source: Bytes, documents: Documents = Documents()) -> "Text":
+    def unsplit(cls, source: Bytes, documents: Documents = Documents()) -> Text:
         """UTF-8 prose, in which a blank line parts documents and paragraphs."""
         places = Spans(source, NO_ROWS, NO_ROWS)
         return cls(places, _ZERO, places=places, documents=documents, is_split=False)
 
     @classmethod
-    def of_documents(cls, strings: Sequence[str], fields: Mapping[str, Array] = _NOTHING) -> "Text":
+    def of_documents(cls, strings: Sequence[str], fields: Mapping[str, Array] = _NOTHING) -> Text:
         """Unsplit, with a document for each string."""
         data, starts, ends = Spans.of(strings)
         data[ends[:-1]] = ord(DOCUMENT_BREAK[0])  # in place of each separator
@@ -128,7 +126,7 @@ class Text:
         starts += np.arange(len(starts))
         return cls.unsplit(source, Documents(np.zeros_like(starts), starts, fields, are_rows=True))
 
-    def with_words(self, found: "Text") -> "Text":
+    def with_words(self, found: Text) -> Text:
         """This unsplit text, with the words and sentences that a tokenizer found in its source."""
         assert found.places is not None
         documents = self.documents
@@ -140,16 +138,16 @@ class Text:
             text.paragraph_firsts = np.union1d(self.paragraph_firsts, found.paragraph_firsts)
         return text
 
-    def replace(self, **changes: Any) -> "Text":
+    def replace(self, **changes: Any) -> Text:
         text = object.__new__(Text)
         text.__dict__ = vars(self) | changes
         vars(text).pop("_tokens", None)
         return text
 
-    def with_columns(self, **columns: Column) -> "Text":
+    def with_columns(self, **columns: Column) -> Text:
         return self.replace(columns=merged(self.columns, columns))
 
-    def sentences(self, first: int, last: int) -> "Text":
+    def sentences(self, first: int, last: int) -> Text:
         """The words and columns of the sentences from `first` up to `last`."""
         starts = self.sentence_starts[first : last + 1]
         words = slice(starts[0], starts[-1])
@@ -217,7 +215,7 @@ class Text:
                 table[name] = cells.repeat(lengths)
         return table
 
-    def to_pandas(self) -> "DataFrame":
+    def to_pandas(self) -> DataFrame:
         """The token table. Its `document` is the position of the string or row, from 0."""
         return as_frame(self.table())
 

@@ -38,7 +38,7 @@ class _Postponed:
         self._rows: dict[tuple[Any, ...], int] = {}
         self._values: dict[str, list[str] | None] = {}
 
-    def get(self, token: "Token", name: str) -> str | None:
+    def get(self, token: Token, name: str) -> str | None:
         if name not in self._values:
             self._rows = self._rows or dict(zip(self._placed(), count()))
             self._values[name] = self._analyse(name)
@@ -52,7 +52,7 @@ class _Analysis:
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
 
-    def __get__(self, token: "Token | None", owner: type) -> str | None:
+    def __get__(self, token: Token | None, owner: type) -> str | None:
         postponed = getattr(token, "_postponed", None)
         return postponed and postponed.get(token, self._name)
 

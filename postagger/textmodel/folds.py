@@ -31,7 +31,7 @@ class FoldCounts:
     log_likelihood: float = -np.inf
 
     @classmethod
-    def of(cls, model: HMM, sentences: Sequences, smoother: WordSmoother) -> "FoldCounts":
+    def of(cls, model: HMM, sentences: Sequences, smoother: WordSmoother) -> FoldCounts:
         parts = [
             Data.of(model.emissions, every(_FOLDS, sentences, first))
             for first in range(min(_FOLDS, len(sentences.starts) - 1))
@@ -59,7 +59,7 @@ class FoldCounts:
                 gained, self.moves[fold], self.words[fold] = _counts(model, sentences)
                 self.log_likelihood += gained
 
-    def split(self, state: int, random: np.random.Generator) -> "FoldCounts":
+    def split(self, state: int, random: np.random.Generator) -> FoldCounts:
         """With one more state, which takes a random share of each of this one's words."""
         order, halves = [*range(self.states), state, self.states], [state, self.states]
         moves, words = self.moves[:, order][:, :, order], self.words[:, order[:-1]]
@@ -80,7 +80,7 @@ class FoldCounts:
 
         return sorted(combinations(range(self.states), 2), key=loss)
 
-    def merged(self, pair: tuple[int, int]) -> "FoldCounts":
+    def merged(self, pair: tuple[int, int]) -> FoldCounts:
         moves, words = _merged_moves(self.moves, pair), _merged(self.words, pair, axis=1)
         return replace(self, moves=moves, words=words)
 

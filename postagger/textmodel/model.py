@@ -159,11 +159,11 @@ class TextModel:
         )
 
     @classmethod
-    def load(cls, path: PathLike) -> "TextModel":
+    def load(cls, path: PathLike) -> TextModel:
         return cls.from_file(ModelFile.read(path))
 
     @classmethod
-    def from_file(cls, file: ModelFile) -> "TextModel":
+    def from_file(cls, file: ModelFile) -> TextModel:
         file.require_kind(KIND, wanted="a text model, from `postagger text fit`,")
         with file.checking():
             fields, hmm = {**_FIELDS_OF_FORMAT_1, **file.fields}, HMM.from_file(file)

@@ -66,7 +66,7 @@ class Utf8Stream(NamedTuple):
     parts: Iterable[bytes]
 
     @classmethod
-    def of(cls, text: "str | Utf8Stream") -> "Utf8Stream":
+    def of(cls, text: str | Utf8Stream) -> Utf8Stream:
         if isinstance(text, Utf8Stream):
             return text
         if not isinstance(text, str):
@@ -88,7 +88,7 @@ class CodedText(NamedTuple):
     @classmethod
     def of(
         cls, text: str | Utf8Stream, language: str, mode: str, max_words: int | None = None
-    ) -> "CodedText":
+    ) -> CodedText:
         """In pieces, so that only the forms of a long text are held."""
         name, utf8 = Utf8Stream.of(text)
         reader = _FormReader(joins_clitics=is_english(language))

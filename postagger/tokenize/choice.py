@@ -19,6 +19,8 @@ from postagger.text.text import Text
 from postagger.tokenize.other_languages import spacy_code
 from postagger.tokenize.spacing import Written, may_show_spacing, read_spacing
 from postagger.tokenize.tokenizer import borrowed_tokenizer, is_english
+lazy from postagger.tokenize.learnt.tokenizer import LearntTokenizer
+lazy from postagger.tokenize.learnt.training import learn_tokenizer
 
 PART = "tokenizer"
 ANY_LANGUAGE = "xx"
@@ -91,7 +93,6 @@ def open_tokenizer(model: ModelFile) -> Tokenizer:
     kind = kind_of(model)
     if kind in ("english", "spacy"):
         return SharedRules("en" if kind == "english" else str(model.fields["language"]))
-    from postagger.tokenize.learnt.tokenizer import LearntTokenizer
 
     return LearntTokenizer(model.parts[PART])
 
@@ -106,8 +107,6 @@ class Settled(NamedTuple):
         """`quick` suits a tagger that itself trains in a moment."""
         part = self.tokenizer
         if isinstance(part, Written):
-            from postagger.tokenize.learnt.training import learn_tokenizer
-
             part = learn_tokenizer(part, quick=quick, seed=seed, progress=progress)
         model = replace(model, parts={name: x for name, x in model.parts.items() if name != PART})
         return model if kind_of(model) == part.kind else model.with_part(PART, part)

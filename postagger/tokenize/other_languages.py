@@ -3,17 +3,16 @@
 import re
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy import spacy
+lazy from spacy.language import Language
+lazy from spacy.util import get_lang_class
 
 from postagger.basics.errors import InputError, MissingExtraError
 from postagger.kernels.arrays import Bytes, starts_of
 from postagger.kernels.spans import Spans, to_utf8
 from postagger.tokenize.sentences import BREAK, STARTS, TIGHT, FlaggedTokens
-
-if TYPE_CHECKING:
-    from spacy.language import Language
 
 _MOST_STRINGS = 300_000  # spaCy remembers every word that it has seen
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -26,9 +25,8 @@ class SpacySplitter:
         self._language = spacy_code(language)
 
     @cached_property
-    def _nlp(self) -> "Language":
+    def _nlp(self) -> Language:
         """Made late, so that text already split needs none of a language's other packages."""
-        import spacy
 
         try:
             nlp = spacy.blank(self._language, config=_CONFIGS.get(self._language, {}))
@@ -84,13 +82,12 @@ class SpacySplitter:
 
 
 def spacy_code(language: str) -> str:
-    from spacy.util import get_lang_class
 
     try:
         if not language.replace("-", "").isalpha():  # spaCy would import it as a module
             raise ImportError(language)
         return str(get_lang_class(language).lang)
-    except (ImportError, AttributeError):
+    except ImportError, AttributeError:
         raise InputError(
             f"spaCy has no tokenizer for the language {language!r}. Use a code such as pt or de, "
             "or xx for any language."

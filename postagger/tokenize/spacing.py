@@ -37,7 +37,7 @@ class Written(NamedTuple):
         has_spaces = any(" " in token for token in self.tokens.compact().names())
         return bool(self.touching.any()) or has_spaces or len(self.tags) > len(self.touching)
 
-    def take(self, sentences: Indices) -> "Written":
+    def take(self, sentences: Indices) -> Written:
         tokens, sentence_starts = take_rows(self.sentence_starts, sentences)
         words, word_starts = take_rows(self.word_starts, tokens)
         return Written(

@@ -20,7 +20,7 @@ class Outlined(NamedTuple):
     first_strings: Indices  # (lines + 1,) into strings
 
     @classmethod
-    def of(cls, data: Bytes) -> "Outlined":
+    def of(cls, data: Bytes) -> Outlined:
         line_end = _LF if (data == _LF).any() else _CR
         lines, quotes = (int(np.count_nonzero(data == byte)) for byte in (line_end, _QUOTE))
         starts, ends = np.empty((2, quotes // 2 + 1), np.int64)

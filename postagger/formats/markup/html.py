@@ -6,6 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from typing import Any
 
+lazy import webencodings
+lazy from lxml import etree
+
 from postagger.basics.errors import InputError
 from postagger.formats.format import Evidence, Format, Parse
 from postagger.formats.markup.visible import BLOCK, LINE, SPACE, Element, opening_of
@@ -92,7 +95,6 @@ def read(source: Source) -> Iterator[Parse]:
 
 
 def read_parts(parts: Iterable[bytes], file: str) -> Iterator[Parse]:
-    from lxml import etree
 
     walker = _HtmlWalker(file)
     # Without huge_tree, the rest of a 10 MB picture in an attribute would be taken for markup.
@@ -102,8 +104,6 @@ def read_parts(parts: Iterable[bytes], file: str) -> Iterator[Parse]:
 
 def _declared_encoding(source: Source) -> str | None:
     """Left to decode, libxml2 takes an undeclared page for Latin-1, and hides faulty bytes."""
-    import webencodings
-    from lxml import etree
 
     head = next(source.stored_parts())[:_DECLARED_WITHIN]
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):

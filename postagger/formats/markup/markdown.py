@@ -2,7 +2,11 @@
 
 from collections.abc import Iterator
 from functools import cache, partial
-from typing import TYPE_CHECKING
+
+lazy from markdown_it import MarkdownIt
+lazy from mdit_py_plugins.footnote import footnote_plugin
+lazy from mdit_py_plugins.front_matter import front_matter_plugin
+lazy from mdit_py_plugins.tasklists import tasklists_plugin
 
 from postagger.basics.errors import InputError
 from postagger.formats import pieces
@@ -10,9 +14,6 @@ from postagger.formats.format import Evidence, Format, Parse
 from postagger.formats.markup import html
 from postagger.formats.markup.visible import read_whole
 from postagger.formats.source import Source
-
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
 
 DEEPEST = 60  # a quotation is one level, and a list two
 # A footnote's [1] would join the word before it, and one long address can be cited many times.
@@ -43,11 +44,7 @@ def _read(file: str, content: str) -> Iterator[Parse]:
 
 
 @cache
-def _parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-    from mdit_py_plugins.footnote import footnote_plugin
-    from mdit_py_plugins.front_matter import front_matter_plugin
-    from mdit_py_plugins.tasklists import tasklists_plugin
+def _parser() -> MarkdownIt:
 
     parser = MarkdownIt("commonmark", {"maxNesting": DEEPEST + 1})
     parser.enable(["table", "strikethrough"])

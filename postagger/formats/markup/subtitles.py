@@ -4,7 +4,9 @@ import html
 import re
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
+
+lazy import webvtt
+lazy from webvtt import Caption
 
 from postagger.basics.errors import InputError
 from postagger.formats.format import Evidence, Format, Parse
@@ -18,9 +20,6 @@ from postagger.formats.markup.visible import (
     unescaped,
 )
 from postagger.formats.source import Source
-
-if TYPE_CHECKING:
-    from webvtt import Caption
 
 _OPENINGS = {
     "srt": re.compile(r"[0-9]+[ \t]*[\r\n]+[0-9]+:[0-9]+:[0-9]+[,.][0-9]+ *-->"),
@@ -63,8 +62,7 @@ def _spoken(kind: str, file: str, content: str) -> Iterator[Parse]:
     yield visible.cut(is_last=True)
 
 
-def _captions(kind: str, file: str, content: str) -> list["Caption"]:
-    import webvtt
+def _captions(kind: str, file: str, content: str) -> list[Caption]:
 
     if not (body := content.lstrip()):
         return []

@@ -37,7 +37,7 @@ class Element:
     __slots__ = ("attributes", "has_text", "is_inline", "is_open", "name", "parent")
 
     def __init__(
-        self, name: str, attributes: Mapping[str, str], parent: "Element | None" = None
+        self, name: str, attributes: Mapping[str, str], parent: Element | None = None
     ) -> None:
         self.name, self.attributes, self.parent = name, attributes, parent
         self.has_text = self.is_inline = self.is_open = False

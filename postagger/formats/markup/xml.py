@@ -8,6 +8,8 @@ from html.entities import html5
 from itertools import chain
 from typing import Any
 
+lazy from lxml import etree
+
 from postagger.basics.errors import InputError
 from postagger.formats.format import Evidence, Format, Parse
 from postagger.formats.markup import html
@@ -146,7 +148,6 @@ def read(source: Source) -> Iterator[Parse]:
 
 
 def _read(source: Source) -> Iterator[Parse]:
-    from lxml import etree
 
     class NamedCharacters(etree.Resolver):  # type: ignore[misc]
         """Stands in for every outside DTD, so that none is read and `&mdash;` is still known."""

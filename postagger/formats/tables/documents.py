@@ -36,7 +36,7 @@ class Choice(NamedTuple):
     kept: dict[str, int]
 
     @classmethod
-    def of(cls, names: Sequence[str], source: Source) -> "Choice":
+    def of(cls, names: Sequence[str], source: Source) -> Choice:
         text, keep = source.reading.text, source.reading.keep
         if text is None and not places_of(names, DEFAULT_COLUMN):
             raise InputError(

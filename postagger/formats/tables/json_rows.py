@@ -75,7 +75,7 @@ def _objects(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
             held, is_whole = held[place:] + more.decode(errors="surrogatepass"), not more
             place = counted = 0
             continue
-        except (RecursionError, ValueError):
+        except RecursionError, ValueError:
             raise InputError(
                 f"{source.name}:{line}: this JSON is nested too deeply, or has too long a number."
             ) from None

@@ -123,7 +123,7 @@ class ParquetWriter(TableWriter):
                 return self._numbers(column)
             try:
                 return arrow.array(column)
-            except (arrow.ArrowException, OverflowError):  # cells of several types
+            except arrow.ArrowException, OverflowError:  # cells of several types
                 return arrow.array([x if x is None else field_text(x) for x in column.tolist()])
         distinct = Column.of(column.values)  # Parquet's dictionaries must list a value once
         data, starts, ends = joined(distinct.values)

@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+lazy from lxml import etree
 
 from postagger.basics.errors import InputError
 from postagger.formats.delimited import find_column, places_of
@@ -58,7 +59,7 @@ class _Lines(NamedTuple):
     firsts: Indices  # (sentences,) into the words
 
     @classmethod
-    def of(cls, data: Bytes, plan: ColumnPlan) -> "_Lines":
+    def of(cls, data: Bytes, plan: ColumnPlan) -> _Lines:
         fields = Fields.of(data, at_spaces=plan.at_spaces)
         filled = np.flatnonzero(fields.widths)
         lines = fields.whole(filled)
@@ -207,7 +208,6 @@ def _among(column: Column, wanted: tuple[str, ...] | list[str]) -> Array:
 
 def _attributes(tag: str) -> dict[str, str]:
     """By the parser of HTML, because few vertical files are well-formed XML."""
-    from lxml import etree
 
     return dict(list(etree.HTML(tag).iter())[-1].attrib)
 

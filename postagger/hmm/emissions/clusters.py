@@ -3,6 +3,7 @@
 import warnings
 
 import numpy as np
+lazy from scipy.cluster.vq import kmeans2, vq
 
 from postagger.kernels.arrays import Floats, Ids
 
@@ -23,7 +24,6 @@ def tamed(values: Floats) -> Floats:
 
 def cluster(values: Floats, count: int, random: np.random.Generator) -> Ids:
     """Each row's k-means cluster. Some clusters may be empty."""
-    from scipy.cluster.vq import kmeans2, vq
 
     if count == 1 or len(values) <= count:
         return np.arange(len(values), dtype=np.int32) % count

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 
 from postagger.basics.errors import InputError
 from postagger.hmm import checks
@@ -60,7 +61,6 @@ def floored(covariances: Floats, floor: Floats) -> Floats:
 
 def chow_liu_tree(covariances: Floats, weights: Floats) -> Indices:
     """The (features - 1, 2) edges, parents first, that keep the most mutual information."""
-    from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 
     deviations = np.sqrt(np.diagonal(covariances, axis1=1, axis2=2))
     correlations = covariances / deviations[:, :, None] / deviations[:, None, :]

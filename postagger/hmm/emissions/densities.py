@@ -27,7 +27,7 @@ class Blocks(NamedTuple):
     starts: Indices  # (blocks + 1,) into rows
 
     @classmethod
-    def of(cls, values: Floats) -> "Blocks":
+    def of(cls, values: Floats) -> Blocks:
         missing = np.isnan(values)
         rows, changes = np.arange(len(values)), np.empty(0, np.int64)
         if missing.any():
@@ -48,7 +48,7 @@ class Moments(NamedTuple):
     counts: Floats  # (components, features) the weight of the cells seen, if those are diagonal
 
     @classmethod
-    def zero(cls, means: Floats, covariances: Floats) -> "Moments":
+    def zero(cls, means: Floats, covariances: Floats) -> Moments:
         firsts, seconds = np.zeros(means.shape), np.zeros(covariances.shape)
         return cls(np.zeros(len(means)), firsts, seconds, firsts.copy())
 
@@ -62,7 +62,7 @@ class Scratch(NamedTuple):
     line: Floats  # (2, BLOCK_ROWS)
 
     @classmethod
-    def of(cls, features: int) -> "Scratch":
+    def of(cls, features: int) -> Scratch:
         cells, whitened, deviations = np.empty((3, features, BLOCK_ROWS))
         columns, factor = np.empty(features, np.int64), np.empty((features, features))
         return cls(columns, factor, cells, whitened, deviations, np.empty((2, BLOCK_ROWS)))

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from scipy.special import gammaln
 
 from postagger.hmm import checks
 from postagger.hmm.distributions import NO_COUNTS
@@ -61,7 +62,6 @@ class Poisson(Emissions):
         return values
 
     def score(self, observations: Floats) -> Scored:
-        from scipy.special import gammaln
 
         seen, rates = ~np.isnan(observations), self._table.T
         counts = np.where(seen, observations, 0)

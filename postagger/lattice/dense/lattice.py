@@ -30,7 +30,7 @@ class Scaled(NamedTuple):
     log_scales: Floats  # (items,)
 
     @classmethod
-    def of(cls, items: Array, dtype: DTypeLike, *, logs: bool) -> "Scaled":
+    def of(cls, items: Array, dtype: DTypeLike, *, logs: bool) -> Scaled:
         """From (items, states) or (items, states, states) weights, or their logs."""
         matrices, states = items.ndim == 3, items.shape[-1]
         width, nothing = width_for(states, dtype), np.array(-np.inf if logs else 0, dtype)[()]
@@ -66,7 +66,7 @@ class DenseChain:
     def log_transitions(self) -> Floats:
         return log_of(self.transitions)
 
-    def between(self, log_start: Floats, log_end: Floats | None = None) -> "DenseChain":
+    def between(self, log_start: Floats, log_end: Floats | None = None) -> DenseChain:
         """The same transitions with another start and end. By default any state may be the last."""
         return DenseChain(
             log_start, self.transitions, np.zeros(len(log_start)) if log_end is None else log_end

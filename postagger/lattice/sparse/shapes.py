@@ -37,7 +37,7 @@ class Chain:
     second_order: bool
 
     @classmethod
-    def first_order(cls, transitions: Floats32) -> "Chain":
+    def first_order(cls, transitions: Floats32) -> Chain:
         """From (states + 1, states + 1) log scores, indexed [last, next]."""
         row_of_last = np.arange(len(transitions), dtype=np.int32)
         return cls(np.tile(row_of_last, (len(transitions), 1)), transitions, second_order=False)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 import numpy as np
 
@@ -35,9 +35,7 @@ from postagger.taggers.morphology.questions import (
 )
 from postagger.taggers.morphology.shortlists import Shortlister
 from postagger.text.text import Text
-
-if TYPE_CHECKING:
-    from postagger.network.model import CrfModel
+lazy from postagger.network.model import CrfModel
 
 _LEMMAS_AT_ONCE = 8192
 

@@ -25,7 +25,7 @@ class Outcomes(NamedTuple):
     ids: Ids
     shares: Floats32
 
-    def take(self, rows: Array) -> "Outcomes":
+    def take(self, rows: Array) -> Outcomes:
         places, starts = take_rows(self.starts, rows)
         return Outcomes(starts, self.ids[places], self.shares[places])
 

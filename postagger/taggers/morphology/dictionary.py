@@ -31,7 +31,7 @@ class Dictionary:
     @classmethod
     def of(
         cls, words: Column, labels: Ids, lemmas: Column, feats: Column, counts: Array | None = None
-    ) -> tuple["Dictionary", Ids]:
+    ) -> tuple[Dictionary, Ids]:
         """The dictionary of these rows, whatever their order, and each row's entry."""
         numbers, examples = combinations([words, Column(words.values, labels), lemmas, feats])
         strings = [_sorted(column.take(examples)) for column in (words, lemmas, feats)]
@@ -44,14 +44,14 @@ class Dictionary:
         totals = np.bincount(entries[numbers], counts).astype(np.int64)
         return cls(words, labels[examples[firsts]], lemmas, feats, totals), entries[numbers]
 
-    def __add__(self, other: "Dictionary") -> "Dictionary":
+    def __add__(self, other: Dictionary) -> Dictionary:
         words, lemmas, feats = (
             Column.concatenate([getattr(self, name), getattr(other, name)]) for name in _STRINGS
         )
         labels, counts = np.append(self.labels, other.labels), np.append(self.counts, other.counts)
         return self.of(words, labels, lemmas, feats, counts)[0]
 
-    def take(self, entries: Array) -> "Dictionary":
+    def take(self, entries: Array) -> Dictionary:
         words, lemmas, feats = (getattr(self, name).take(entries) for name in _STRINGS)
         return Dictionary(words, self.labels[entries], lemmas, feats, self.counts[entries])
 
@@ -78,7 +78,7 @@ class Dictionary:
         return {prefix + name: array for name, array in arrays.items()}
 
     @classmethod
-    def read(cls, file: ModelFile, labels: int, prefix: str = "") -> "Dictionary":
+    def read(cls, file: ModelFile, labels: int, prefix: str = "") -> Dictionary:
         entry_labels = file.array(prefix + "labels", np.int32, None, below=labels)
 
         def column(name: str) -> Column:

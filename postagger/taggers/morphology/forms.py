@@ -28,11 +28,11 @@ class Letters(NamedTuple):
     starts: Indices  # (strings + 1,) into codes
 
     @classmethod
-    def of(cls, joined: str, count: int) -> "Letters":
+    def of(cls, joined: str, count: int) -> Letters:
         codes = np.frombuffer(bytearray(joined + SEPARATOR, "utf-32-le", "surrogatepass"), np.int32)
         return cls(codes, np.append(0, np.flatnonzero(codes == 0)[:count] + 1))
 
-    def pieces(self, starts: Indices, ends: Indices) -> "Letters":
+    def pieces(self, starts: Indices, ends: Indices) -> Letters:
         """The codes between these places, as strings of their own."""
         new_starts = starts_of(ends + 1 - starts)
         shifts = (starts - new_starts[:-1]).repeat(ends + 1 - starts)
@@ -40,7 +40,7 @@ class Letters(NamedTuple):
         codes[new_starts[1:] - 1] = 0
         return Letters(codes, new_starts)
 
-    def take(self, strings: Array) -> "Letters":
+    def take(self, strings: Array) -> Letters:
         return self.pieces(self.starts[strings], self.starts[strings + 1] - 1)
 
     def strings(self) -> list[str]:
@@ -62,7 +62,7 @@ class Forms(NamedTuple):
     is_literal: Array  # (words,) bool: a number, an address or a hashtag
 
     @classmethod
-    def of(cls, words: Spans, dotless: bool) -> "Forms":
+    def of(cls, words: Spans, dotless: bool) -> Forms:
         """`dotless`: whether the small letter of I is ı, as in Turkish."""
         count, joined = len(words.starts), normalise(words.joined())
         written = Letters.of(joined, count)

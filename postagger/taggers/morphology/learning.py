@@ -30,7 +30,7 @@ class Syllabus:
         self.attribute_keys = self._questions.attribute_keys()
 
     @classmethod
-    def adapted(cls, earlier: Morphology, added: Dictionary) -> "Syllabus":
+    def adapted(cls, earlier: Morphology, added: Dictionary) -> Syllabus:
         """Where a word and label get an analysis that is news, their old ones are forgotten.
 
         So a few sentences can correct a lemma, or bring in another convention.

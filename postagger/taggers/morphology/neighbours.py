@@ -30,7 +30,7 @@ class Neighbours(NamedTuple):
         labels: Ids,
         sentence_starts: Indices,
         answers: Ids,
-    ) -> "Neighbours":
+    ) -> Neighbours:
         places, asked = np.nonzero(answers != NO_ANSWER)
         options = answers[places, asked]
         pairs = combined(

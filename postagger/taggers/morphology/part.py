@@ -22,7 +22,7 @@ class Morphology(NamedTuple):
     neighbours: Neighbours | None  # if the tagger has no network
 
     @classmethod
-    def read(cls, tagger: ModelFile, labels: int) -> "Morphology":
+    def read(cls, tagger: ModelFile, labels: int) -> Morphology:
         part = tagger.parts[PART]
         attribute_keys = part.array("attribute_keys", np.int64, None)
         run_weights = part.array("run_weights", np.int8, None)

@@ -26,7 +26,7 @@ class LabelledWords(NamedTuple):
     words: Ids  # (rows,) into forms
     labels: Ids  # (rows,)
 
-    def take(self, rows: Array) -> "LabelledWords":
+    def take(self, rows: Array) -> LabelledWords:
         return LabelledWords(self.forms, self.words[rows], self.labels[rows])
 
     def keys(self) -> Indices:

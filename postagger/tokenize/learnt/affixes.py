@@ -36,7 +36,7 @@ class Rule(NamedTuple):
     tail: str
 
     @classmethod
-    def between(cls, token: str, words: Sequence[str], stem: int) -> "Rule":
+    def between(cls, token: str, words: Sequence[str], stem: int) -> Rule:
         """The rule that keeps as much as it can of one of the words."""
         start, kept, size = SequenceMatcher(None, token, words[stem]).find_longest_match()
         head = WORD_BREAK.join([*words[:stem], words[stem][:kept]])

@@ -73,7 +73,7 @@ class Atoms(NamedTuple):
     ids: Ids  # (atoms,) into spellings
     spellings: Spellings
 
-    def part(self, first: int, last: int) -> "Atoms":
+    def part(self, first: int, last: int) -> Atoms:
         """Some of the atoms, as if nothing came before them."""
         some = slice(first, last)
         gaps = self.gaps[some].copy()

@@ -39,7 +39,7 @@ class KnownTokens:
         self._index, self._marks = KeyIndex(keys), np.append(marks, 0)  # for ABSENT
 
     @classmethod
-    def count(cls, atoms: Atoms, lengths: Indices, tags: Array) -> "KnownTokens":
+    def count(cls, atoms: Atoms, lengths: Indices, tags: Array) -> KnownTokens:
         """`lengths` and `tags` are of the token that starts at each atom; 0 where none does."""
         return cls._count(np.stack(list(_runs(atoms))), lengths, tags)
 
@@ -53,7 +53,7 @@ class KnownTokens:
         return KnownRuns(*np.hstack(parts))
 
     @classmethod
-    def _count(cls, runs: Indices, lengths: Indices, tags: Array) -> "KnownTokens":
+    def _count(cls, runs: Indices, lengths: Indices, tags: Array) -> KnownTokens:
         firsts = np.flatnonzero((lengths > 0) & (lengths <= _LONGEST))
         keys, ids = numbered(runs[lengths[firsts] - 1, firsts])
         found = KeyIndex(keys).find(runs)
