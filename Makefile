@@ -37,7 +37,7 @@ wheel: .venv/.has-base
 lowest: .venv/.has-uv
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python build/lowest
 	$(BIN)/uv pip install --quiet --python build/lowest --resolution lowest-direct \
-		--only-binary :all: --requirement pyproject.toml --extra test --editable .
+		--requirement pyproject.toml --extra test --editable .
 	build/lowest/bin/python $(PYTEST)
 
 # Tests the SIMD layer, and tags a file, on an emulated ARM.

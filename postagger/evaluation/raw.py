@@ -4,9 +4,9 @@ Everything is placed by its characters, not counting whitespace. Words match if 
 place; inside a multiword token, whose words have no place of their own, if they are spelt alike.
 """
 
-import os
 from collections.abc import Sequence
 from functools import cache
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -150,7 +150,8 @@ def _check_same_text(
     gold: Segmentation, found: Segmentation, gold_name: str, found_name: str
 ) -> None:
     if gold.characters != found.characters:
-        place = len(os.path.commonprefix([gold.characters, found.characters]))  # noqa: RUF071
+        agreeing = takewhile(bool, map(str.__eq__, gold.characters, found.characters))
+        place = sum(agreeing)
         sentence = gold.sentence_bounds[:-1].searchsorted(place, side="right")
         given, due = (side.characters[max(place - 10, 0) : place + 20] for side in (found, gold))
         raise InputError(

@@ -44,7 +44,7 @@ def probabilities(name: str, values: ArrayLike, layout: str, dimensions: int) ->
     return array
 
 
-def require_sums_of_one(name: str, totals: Array) -> None:
+def require_sums_of_one(name: str, totals: Array | np.floating) -> None:
     for row in np.flatnonzero(abs(totals - 1) > _SUM_TOLERANCE)[:1]:
         place = f"Row {row} of {name}" if np.ndim(totals) else name
         raise InputError(f"{place} sums to {np.ravel(totals)[row]:.8g}, but must sum to 1.")

@@ -178,7 +178,8 @@ def _softmax_loss(logits: Floats32, targets: Floats32) -> tuple[float, Floats32]
     weights = np.exp(logits)
     totals = weights.sum(axis=1, keepdims=True)
     loss = np.log(totals).sum() - np.vdot(targets, logits)
-    return float(loss), _without_dust(weights / totals - targets)
+    weights /= totals
+    return float(loss), _without_dust(weights - targets)
 
 
 def _without_dust(gradient: Floats32) -> Floats32:

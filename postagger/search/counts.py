@@ -124,6 +124,6 @@ def _aligned(columns: Sequence[tuple[str, Any]]) -> bytes:
             cells = picked(list(map(str, distinct.round(1).tolist())), ids)
         cells = Spans.concatenate([Spans.of([name]), cells])
         taken = widths(cells)
-        room = spaces(np.maximum(min(taken.max(), _WIDEST) - taken, 0))
+        room = spaces(np.maximum(min(int(taken.max()), _WIDEST) - taken, 0))
         parts += [cells, room, "  "] if is_text else [room, cells, "  "]
     return joined(*parts[:-1], "\n").data.tobytes()

@@ -10,6 +10,7 @@ from postagger.kernels.arrays import Array, Indices
 
 DAY = 86_400
 _MONTH = 2_629_746  # on average
+_ONE_DAY, _ONE_MONTH = np.timedelta64(1, "D"), np.timedelta64(1, "M")
 _WORKING_DAY = "working day"
 _SECONDS = {"year": 12 * _MONTH, "quarter": 3 * _MONTH, "month": _MONTH, "week": 7 * DAY}
 _SECONDS |= {"day": DAY, "hour": 3600, "minute": 60, "second": 1}
@@ -60,8 +61,8 @@ class Step(NamedTuple):
         if self.unit == _WORKING_DAY:
             days = np.busday_offset(_as(times, "D"), steps * self.size, roll="backward")
         elif self._months:
-            months = _as(times, "M") + steps * self._months
-            days = (months + 1).astype("datetime64[D]") - 1
+            months = _as(times, "M") + steps * self._months * _ONE_MONTH
+            days = (months + _ONE_MONTH).astype("datetime64[D]") - _ONE_DAY
             if not month_ends:
                 days = np.minimum(days, months + _day_of_month(times))
         else:

@@ -117,9 +117,8 @@ def coded_in(corpus: Sentences, tagset: str | None, role: str) -> tuple[CodedCor
     """The checked corpus, mapped onto the tagset if one is named, and its tagset."""
     coded = corpus if isinstance(corpus, CodedCorpus) else CodedCorpus.of(corpus)
     coded.check(role, corpus)
-    sightings = dict(
-        zip(coded.tags, np.bincount(coded.tag_ids, minlength=len(coded.tags)), strict=True)
-    )
+    counts = np.bincount(coded.tag_ids, minlength=len(coded.tags)).tolist()
+    sightings = dict(zip(coded.tags, counts, strict=True))
     tagset, table = tagsets.for_training(sightings, tagset, role)
     if any(old != new for old, new in table.items()):
         tags, tag_of_tag = np.unique([table[tag] for tag in coded.tags], return_inverse=True)

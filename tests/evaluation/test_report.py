@@ -27,7 +27,7 @@ def test_figures_agree_with_scikit_learn(hmm, sample, tagset):
     assert report.sentence_accuracy == np.mean([a == b for a, b in zip(due, given, strict=True)])
     assert sorted(scores.tags) == tags
     theirs = metrics.precision_recall_fscore_support(
-        flat(due), flat(given), labels=tags, zero_division=np.nan
+        flat(due), flat(given), labels=tags, zero_division=np.nan, average=None
     )
     ours = [[(x := scores.tags[tag]).precision, x.recall, x.f1, x.gold] for tag in tags]
     np.testing.assert_allclose(np.array(ours, float), np.transpose(theirs))

@@ -64,7 +64,7 @@ def test_calibration_agrees_with_scikit_learn():
     confidence = np.append(random.uniform(0.3, 1, 5000), 1.0)
     right = random.random(len(confidence)) < confidence - 0.1
     found = statistics.calibration(confidence, right)
-    accuracies, claims = calibration_curve(right, confidence, n_bins=10)
+    accuracies, claims = calibration_curve(right, confidence, n_bins=10, strategy="uniform")
     assert [b.accuracy for b in found.bins[:3]] == [None] * 3
     assert [b.accuracy for b in found.bins[3:]] == pytest.approx(accuracies)
     assert [b.confidence for b in found.bins[3:]] == pytest.approx(claims)
