@@ -13,7 +13,7 @@ import torch
 from encoder import Encoder
 from marks import lines_of, mark_of, marked_words, unmarked
 from queues import Gate, write_queue
-from teacher import PRETRAINED, batches_by_length
+from teacher import HAS_BFLOAT16, PRETRAINED, batches_by_length
 from transformers import AutoModelForMaskedLM
 
 import postagger
@@ -52,7 +52,8 @@ class Reworder:
         texts = subwords.batch_decode([[number] for number in range(len(subwords))])
         whole = [number for number, text in enumerate(texts) if re.fullmatch(" [A-Za-z]+", text)]
         self._words = [texts[number].strip() for number in whole]
-        self._head = AutoModelForMaskedLM.from_pretrained(PRETRAINED).lm_head.bfloat16()
+        self._dtype = torch.bfloat16 if HAS_BFLOAT16 else torch.float32
+        self._head = AutoModelForMaskedLM.from_pretrained(PRETRAINED).lm_head.to(self._dtype)
         for name, weights in list(self._head.decoder.named_parameters()):
             setattr(self._head.decoder, name, torch.nn.Parameter(weights[whole]))
 
@@ -62,7 +63,7 @@ class Reworder:
         ids = subwords([unmarked(" ".join(words)) for words in masked], padding=False).input_ids
         padded = torch.nn.utils.rnn.pad_sequence(list(map(torch.tensor, ids)), batch_first=True)
         states = self._encoder.states(ids)[padded == subwords.mask_token_id]
-        totals = (self._head(states.bfloat16()).float() / TEMPERATURE).softmax(1).cumsum(1)
+        totals = (self._head(states.to(self._dtype)).float() / TEMPERATURE).softmax(1).cumsum(1)
         drawn = torch.searchsorted(totals, torch.rand(len(totals), DRAWS) * totals[:, -1:])
         for numbers in drawn.T.tolist():
             new = map(self._words.__getitem__, numbers)

@@ -27,6 +27,8 @@ PRETRAINED = "FacebookAI/roberta-base"
 OUTPUTS = {"tag": 1.0, "feats": 0.4, "lemma": 0.4}
 SETTLED = "_"  # the lemma output's class for a word whose tag settles its lemma
 LOWER_CASE, NO_FINAL_STOP = 0.05, 0.1  # shares of the sentences in each epoch
+# Without instructions for it, bfloat16 is far slower than float32.
+HAS_BFLOAT16 = any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16", "bf16")))
 
 
 class Sentence(NamedTuple):
@@ -118,7 +120,7 @@ def word_logits(
         padding=True,
         return_tensors="pt",
     )
-    with torch.autocast("cpu", torch.bfloat16):
+    with torch.autocast("cpu", torch.bfloat16, enabled=HAS_BFLOAT16):
         states = model.base_model(**encoded).last_hidden_state
     return model.classifier(model.dropout(states[first_subwords(encoded, sentences)].float()))
 
