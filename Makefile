@@ -95,20 +95,34 @@ models: .venv/.has-series
 		--source "$(EWT_SOURCE)" --credit "$(EWT_CREDIT)" \
 		-o postagger/models/english-$$kind.model || exit; done
 
-# The default model. It takes about 140 core-minutes; run it again to resume. With -j2, two processes label.
+# The default model. It takes some hours; run it again to resume. With -j2, two processes share them.
 RECIPE := corpora/english
 WORK := build/english
 QUEUES := open written written-reworded treebank-reworded
+STUDENTS := $(WORK)/student-0.model $(WORK)/student-1.model
 HELD_OUT := $(EWT)-test.conllu $(DATA)/corpora/en_*/*-dev.conllu $(DATA)/corpora/brown/bc.dev \
 	$(DATA)/corpora/brown/bc.test $(DATA)/cases/*.jsonl $(RECIPE)/typed-dev.txt
 # A new queue makes its old labels stale.
 AFRESH = rm -rf $(basename $@) && mkdir -p $(@D) && $(BIN)/python
 LABEL = $(BIN)/python $(RECIPE)/label.py $(WORK)/teacher $< $(basename $<)
+TRAIN = OPENBLAS_NUM_THREADS=1 $(BIN)/python
+labels = $(1:%=$(WORK)/%.even) $(1:%=$(WORK)/%.odd)
+# Otherwise make would delete the marks of finished labels, as mere steps to a student.
+.SECONDARY: $(call labels,$(QUEUES))
 
-english: $(QUEUES:%=$(WORK)/%.even) $(QUEUES:%=$(WORK)/%.odd)
-	OPENBLAS_NUM_THREADS=1 $(BIN)/python $(RECIPE)/student.py $(EWT)-train.conllu $(EWT)-dev.conllu \
-		$(WORK) postagger/models/english.model --source "$(EWT_SOURCE)" \
-		--credit "$(EWT_CREDIT) The model card credits the open text."
+english: $(call labels,written doubtful treebank-reworded-anew) $(STUDENTS)
+	$(TRAIN) $(RECIPE)/revision.py $(EWT)-train.conllu $(EWT)-dev.conllu $(WORK) \
+		postagger/models/english.model $(STUDENTS:%=--student %)
+
+$(WORK)/student-%.model: $(call labels,$(QUEUES))
+	$(TRAIN) $(RECIPE)/student.py $(EWT)-train.conllu $(EWT)-dev.conllu $(WORK) $@ --seed $* \
+		--source "$(EWT_SOURCE)" --credit "$(EWT_CREDIT) The model card credits the open text."
+
+$(WORK)/doubtful.tsv: $(WORK)/open.tsv $(STUDENTS)
+	$(AFRESH) $(RECIPE)/doubts.py $< $@ $(STUDENTS:%=--student %)
+
+$(WORK)/treebank-reworded-anew.tsv: | .venv/.has-teacher
+	$(AFRESH) $(RECIPE)/rewording.py $(EWT)-train.conllu $@ $(HELD_OUT) --readings 2 --seed 1
 
 $(WORK)/teacher/config.json: | .venv/.has-teacher
 	$(BIN)/python $(RECIPE)/teacher.py $(EWT)-train.conllu $(EWT)-dev.conllu $(@D)

@@ -11,7 +11,7 @@ import postagger
 from postagger.basics.files import atomic_write
 
 LONGEST_SENTENCE, LONGEST_WORD = 60, 40
-SHARED_RUN = 8  # words in a row that mark a sentence as held out, however it was split
+SHARED_RUN = 8  # words in a row that mark a sentence as held out
 
 
 class Gate:
@@ -37,7 +37,7 @@ def _texts(path: Path) -> Iterator[str]:
 
 def _fingerprints(text: str) -> set[str]:
     """The sentence's letters, and those of each long run of its words."""
-    plain = re.findall(r"[^\W_]+", unmarked(text).lower())
+    plain = re.findall(r"[^\W_]+", unmarked(text).lower().replace(" n't", "n't"))
     runs = range(len(plain) - SHARED_RUN + 1)
     return {"".join(plain), *("".join(plain[first : first + SHARED_RUN]) for first in runs)}
 
