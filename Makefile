@@ -99,6 +99,7 @@ models: .venv/.has-series
 RECIPE := corpora/english
 WORK := build/english
 QUEUES := open written written-reworded treebank-reworded
+HARD := doubtful treebank-reworded-anew
 STUDENTS := $(WORK)/student-0.model $(WORK)/student-1.model
 HELD_OUT := $(EWT)-test.conllu $(DATA)/corpora/en_*/*-dev.conllu $(DATA)/corpora/brown/bc.dev \
 	$(DATA)/corpora/brown/bc.test $(DATA)/cases/*.jsonl $(RECIPE)/typed-dev.txt
@@ -107,12 +108,15 @@ AFRESH = rm -rf $(basename $@) && mkdir -p $(@D) && $(BIN)/python
 LABEL = $(BIN)/python $(RECIPE)/label.py $(WORK)/teacher $< $(basename $<)
 TRAIN = OPENBLAS_NUM_THREADS=1 $(BIN)/python
 labels = $(1:%=$(WORK)/%.even) $(1:%=$(WORK)/%.odd)
-# Otherwise make would delete the marks of finished labels, as mere steps to a student.
-.SECONDARY: $(call labels,$(QUEUES))
+# Otherwise make would delete the marks of finished labels, as mere steps to a model.
+.SECONDARY: $(call labels,$(QUEUES) $(HARD))
 
-english: $(call labels,written doubtful treebank-reworded-anew) $(STUDENTS)
-	$(TRAIN) $(RECIPE)/revision.py $(EWT)-train.conllu $(EWT)-dev.conllu $(WORK) \
-		postagger/models/english.model $(STUDENTS:%=--student %)
+english: $(WORK)/revision-0.model $(WORK)/revision-1.model
+	$(TRAIN) $(RECIPE)/average.py $(EWT)-train.conllu $(EWT)-dev.conllu postagger/models/english.model $^
+
+$(WORK)/revision-%.model: $(call labels,written $(HARD)) $(STUDENTS)
+	$(TRAIN) $(RECIPE)/revision.py $(EWT)-train.conllu $(EWT)-dev.conllu $(WORK) $@ --seed $* \
+		$(STUDENTS:%=--student %)
 
 $(WORK)/student-%.model: $(call labels,$(QUEUES))
 	$(TRAIN) $(RECIPE)/student.py $(EWT)-train.conllu $(EWT)-dev.conllu $(WORK) $@ --seed $* \
@@ -122,7 +126,7 @@ $(WORK)/doubtful.tsv: $(WORK)/open.tsv $(STUDENTS)
 	$(AFRESH) $(RECIPE)/doubts.py $< $@ $(STUDENTS:%=--student %)
 
 $(WORK)/treebank-reworded-anew.tsv: | .venv/.has-teacher
-	$(AFRESH) $(RECIPE)/rewording.py $(EWT)-train.conllu $@ $(HELD_OUT) --readings 2 --seed 1
+	$(AFRESH) $(RECIPE)/rewording.py $(EWT)-train.conllu $@ $(HELD_OUT) --readings 1 --seed 1
 
 $(WORK)/teacher/config.json: | .venv/.has-teacher
 	$(BIN)/python $(RECIPE)/teacher.py $(EWT)-train.conllu $(EWT)-dev.conllu $(@D)

@@ -1,4 +1,4 @@
-"""Make the `english` model: the first student goes on, taught by the panel and the teacher."""
+"""Train the first student further, taught by a panel of students and by the teacher."""
 
 import logging
 import random
@@ -24,25 +24,26 @@ from postagger.taggers.coded import CodedCorpus
 # It keeps the features that it has, and so its size.
 SETTINGS = replace(
     student.SETTINGS,
-    epochs=8,
+    epochs=7,
     most_features=0,
-    rate=0.0008,
-    embedding_rate=0.04,
+    rate=0.001,
+    embedding_rate=0.03,
     fading=0.0,
     feature_dropout=0.02,
     vector_dropout=0.0,
 )
 HARD = ("doubtful", "treebank-reworded-anew")  # folders of the teacher's labels
-PANELS_SAY = 0.35  # against the teacher's, where both have labelled a sentence
+PANELS_SAY = 0.4  # against the teacher's, where both have labelled a sentence
 # In each epoch, besides all the hard sentences.
-GOLD_REPEATS, WRITTEN_REPEATS = 4, 3
-OPEN_WORDS, SPLICED_WORDS, MADE_WORDS = 2_000_000, 2_500_000, 600_000
+GOLD_REPEATS, WRITTEN_REPEATS = 4, 4
+OPEN_WORDS, SPLICED_WORDS, MADE_WORDS = 2_000_000, 2_500_000, 700_000
+WRITTEN_REPEATS_TO_SPLICE = 10
 
 
 def revise(
-    gold: CodedCorpus, dev: CodedCorpus, work: Path, panel: Panel, settings: Settings
+    gold: CodedCorpus, dev: CodedCorpus, work: Path, panel: Panel, settings: Settings, seed: int
 ) -> ModelFile:
-    random.seed(0)
+    random.seed(seed)
     known = WordList(gold.tags)
     written, hard = known.folder(work / "written"), [known.folder(work / name) for name in HARD]
     spellings = Spans.of([word.text for word in known.words])
@@ -59,7 +60,8 @@ def revise(
     plain = softened(whole.take(np.flatnonzero([line not in asked for line in lines])))
     always = [course.treebank] * GOLD_REPEATS + [softened(written)] * WRITTEN_REPEATS
     always.append(softened(hard))
-    splicer = Splicer(known, course.treebank, Labelled.joined([whole, written]), panel)
+    to_splice = Labelled.joined([whole, *[written] * WRITTEN_REPEATS_TO_SPLICE])
+    splicer = Splicer(known, course.treebank, to_splice, panel)
 
     def draw_epoch(rng: np.random.Generator) -> Examples:
         drawn = plain.sample(OPEN_WORDS, rng), course.made.sample(MADE_WORDS, rng)
@@ -75,7 +77,7 @@ def revise(
         f"{start.fields['source']}; then {len(hard.entries):,} model-labelled words of "
         "doubtful and reworded text, and sentences spliced from these texts"
     )
-    return course.teach(draw_epoch, settings, dev, fields, start=start)
+    return course.teach(draw_epoch, settings, dev, fields, start=start, seed=seed)
 
 
 @click.command(help=__doc__)
@@ -85,12 +87,20 @@ def revise(
 @click.argument("output")
 @click.option("--student", "students", multiple=True, required=True, type=Path)
 @click.option("--epochs", default=SETTINGS.epochs)
+@click.option("--seed", default=0)
 def main(
-    train: str, dev: str, work: Path, output: str, students: tuple[Path, ...], epochs: int
+    train: str,
+    dev: str,
+    work: Path,
+    output: str,
+    students: tuple[Path, ...],
+    epochs: int,
+    seed: int,
 ) -> None:
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     gold, held_out = (CodedCorpus.of(postagger.read_corpus(path, "both")) for path in (train, dev))
-    revise(gold, held_out, work, Panel(students), replace(SETTINGS, epochs=epochs)).save(output)
+    settings = replace(SETTINGS, epochs=epochs)
+    revise(gold, held_out, work, Panel(students), settings, seed).save(output)
 
 
 if __name__ == "__main__":

@@ -2,14 +2,17 @@
 
 import importlib
 import json
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+import postagger
 from postagger.kernels.arrays import split_rows
 from postagger.kernels.spans import Spans
+from postagger.taggers.coded import CodedCorpus
 
 RECIPE = Path(__file__).parents[2] / "corpora" / "english"
 
@@ -63,6 +66,18 @@ def test_a_review_blends_the_panels_shares_with_the_texts(recipe, panel):
     reviewed = panel.reviewed(text, Spans.of(["The", "dog"]), say=0.25)
     assert [panel.tags[label] for label in reviewed.labels[0, :2]] == ["VERB|VB", "DET|DT"]
     assert reviewed.shares[0, :2] == pytest.approx([0.75, 0.25], abs=0.01)
+
+
+def test_averaged_revisions_have_the_mean_of_their_weights(recipe):
+    corpus = CodedCorpus.of([(["Iron", "shirts"], ["NOUN|NN", "NOUN|NNS"])])
+    file = postagger.load("english").file
+    bias = file.arrays["output_bias"]
+    other = replace(
+        file, arrays={**file.arrays, "output_bias": bias + np.arange(len(bias), dtype="f")}
+    )
+    mean = recipe("average").averaged([file, other], corpus, corpus)
+    assert mean.arrays["output_bias"] == pytest.approx(bias + np.arange(len(bias)) / 2, abs=1e-4)
+    assert np.array_equal(mean.arrays["embeddings"], file.arrays["embeddings"])
 
 
 def test_sentences_are_spliced_at_shared_words_and_keep_their_pattern(recipe, panel):
