@@ -95,38 +95,20 @@ models: .venv/.has-series
 		--source "$(EWT_SOURCE)" --credit "$(EWT_CREDIT)" \
 		-o postagger/models/english-$$kind.model || exit; done
 
-# The default model. It takes some hours; run it again to resume. With -j2, two processes share them.
+# The default model. It takes about 140 core-minutes; run it again to resume. With -j2, two processes label.
 RECIPE := corpora/english
 WORK := build/english
 QUEUES := open written written-reworded treebank-reworded
-HARD := doubtful treebank-reworded-anew
-STUDENTS := $(WORK)/student-0.model $(WORK)/student-1.model
 HELD_OUT := $(EWT)-test.conllu $(DATA)/corpora/en_*/*-dev.conllu $(DATA)/corpora/brown/bc.dev \
 	$(DATA)/corpora/brown/bc.test $(DATA)/cases/*.jsonl $(RECIPE)/typed-dev.txt
 # A new queue makes its old labels stale.
 AFRESH = rm -rf $(basename $@) && mkdir -p $(@D) && $(BIN)/python
 LABEL = $(BIN)/python $(RECIPE)/label.py $(WORK)/teacher $< $(basename $<)
-TRAIN = OPENBLAS_NUM_THREADS=1 $(BIN)/python
-labels = $(1:%=$(WORK)/%.even) $(1:%=$(WORK)/%.odd)
-# Otherwise make would delete the marks of finished labels, as mere steps to a model.
-.SECONDARY: $(call labels,$(QUEUES) $(HARD))
 
-english: $(WORK)/revision-0.model $(WORK)/revision-1.model
-	$(TRAIN) $(RECIPE)/average.py $(EWT)-train.conllu $(EWT)-dev.conllu postagger/models/english.model $^
-
-$(WORK)/revision-%.model: $(call labels,written $(HARD)) $(STUDENTS)
-	$(TRAIN) $(RECIPE)/revision.py $(EWT)-train.conllu $(EWT)-dev.conllu $(WORK) $@ --seed $* \
-		$(STUDENTS:%=--student %)
-
-$(WORK)/student-%.model: $(call labels,$(QUEUES))
-	$(TRAIN) $(RECIPE)/student.py $(EWT)-train.conllu $(EWT)-dev.conllu $(WORK) $@ --seed $* \
-		--source "$(EWT_SOURCE)" --credit "$(EWT_CREDIT) The model card credits the open text."
-
-$(WORK)/doubtful.tsv: $(WORK)/open.tsv $(STUDENTS)
-	$(AFRESH) $(RECIPE)/doubts.py $< $@ $(STUDENTS:%=--student %)
-
-$(WORK)/treebank-reworded-anew.tsv: | .venv/.has-teacher
-	$(AFRESH) $(RECIPE)/rewording.py $(EWT)-train.conllu $@ $(HELD_OUT) --readings 1 --seed 1
+english: $(QUEUES:%=$(WORK)/%.even) $(QUEUES:%=$(WORK)/%.odd)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python $(RECIPE)/student.py $(EWT)-train.conllu $(EWT)-dev.conllu \
+		$(WORK) postagger/models/english.model --source "$(EWT_SOURCE)" \
+		--credit "$(EWT_CREDIT) The model card credits the open text."
 
 $(WORK)/teacher/config.json: | .venv/.has-teacher
 	$(BIN)/python $(RECIPE)/teacher.py $(EWT)-train.conllu $(EWT)-dev.conllu $(@D)

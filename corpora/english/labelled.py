@@ -14,7 +14,6 @@ from postagger.taggers.coded import CodedCorpus
 from postagger.taggers.morphology.dictionary import NOT_GIVEN
 
 TOP_LABELS = 4
-_SENTENCE_COST = 4  # in words
 SETTLED = "_"  # the teacher's lemma for a word whose tag settles it
 
 
@@ -33,17 +32,6 @@ class Labelled(NamedTuple):
     def take(self, sentences: Array) -> Labelled:
         tokens, starts = take_rows(self.sentence_starts, sentences)
         return Labelled(self.entries[tokens], starts, self.labels[tokens], self.shares[tokens])
-
-    def sample(self, words: int, rng: np.random.Generator) -> Labelled:
-        """Random sentences that have about so many words."""
-        sentences = len(self.sentence_starts) - 1
-        return self.take(rng.permutation(sentences)[: sentences * words // len(self.entries)])
-
-    def doubts(self, rng: np.random.Generator) -> Floats32:
-        """Each sentence's doubt over its cost. Noise lets some easy ones rank high."""
-        doubts = np.add.reduceat(1 - self.shares[:, 0], self.sentence_starts[:-1])
-        costs = np.diff(self.sentence_starts) + _SENTENCE_COST
-        return doubts / costs * rng.lognormal(0, 0.4, len(costs))
 
 
 class WordList:

@@ -82,10 +82,9 @@ def reworded(sentences: list[list[str]], readings: int) -> Iterator[list[str]]:
 @click.argument("output", type=click.Path(path_type=Path))
 @click.argument("held_out", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--readings", default=0, help=f"Each gives {DRAWS} new sentences; 0 gives the old.")
-@click.option("--seed", default=0)
-def main(source: Path, output: Path, held_out: tuple[Path, ...], readings: int, seed: int) -> None:
-    random.seed(seed)
-    torch.manual_seed(seed)
+def main(source: Path, output: Path, held_out: tuple[Path, ...], readings: int) -> None:
+    random.seed(0)
+    torch.manual_seed(0)
     torch.set_num_threads(1)
     torch.set_grad_enabled(False)
     if source.is_dir():

@@ -4,7 +4,6 @@ import random
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from itertools import pairwise
 
 from words import HASHTAG, Phrase, Usage, Word
 
@@ -116,40 +115,6 @@ def misspelt(phrase: Phrase) -> Phrase:
     ]
 
 
-def hesitant(phrase: Phrase) -> Phrase:
-    """With a filler before one word. "like" stands only where it could not be the verb or "as"."""
-    filler = random.choice(["like", "like", "like", "um", "uh"])
-    places = [
-        place
-        for place, (before, word) in enumerate(pairwise(phrase), 1)
-        if filler != "like" or _invites_like(before, word)
-    ]
-    if not places:
-        return phrase
-    place = random.choice(places)
-    return [*phrase[:place], Word(filler, "INTJ|UH", "_"), *phrase[place:]]
-
-
-def _invites_like(before: Word, after: Word) -> bool:
-    if after.upos == "PUNCT" or _CLITIC.fullmatch(after.text):
-        return False
-    before_a_verb = after.upos in ("VERB", "AUX") and after.xpos != "VBG"
-    return before.xpos in ("IN", "DT", "PRP$") or before_a_verb
-
-
-def stammered(phrase: Phrase) -> Phrase:
-    """One word is begun, broken off and said again, as transcripts write it: "th- the"."""
-    place = random.randrange(len(phrase))
-    text = phrase[place].text
-    if not text.isalpha() or _CLITIC.fullmatch(text):
-        return phrase
-    return [
-        *phrase[:place],
-        Word(text[: random.randint(1, 3)] + "-", "INTJ|UH", "_"),
-        *phrase[place:],
-    ]
-
-
 def tagged(phrase: Phrase) -> Phrase:
     """Some names become hashtags or handles, and some nouns hashtags."""
 
@@ -245,8 +210,6 @@ def styles(usage: Usage) -> dict[str, Style]:
         stopped,
         misspelt,
         stretched,
-        hesitant,
-        stammered,
         tagged,
         unsplit,
         unspaced,

@@ -15,7 +15,7 @@ from postagger.taggers.morphology.learning import Syllabus
 from postagger.text.typography import normalise
 
 # Each is the share of sentences written that way.
-LOWER_CASE, UPPER_CASE, TITLE_CASE, LOWER_OPENING, NO_FINAL_STOP = 0.07, 0.04, 0.004, 0.04, 0.1
+LOWER_CASE, UPPER_CASE, TITLE_CASE, LOWER_OPENING, NO_FINAL_STOP = 0.06, 0.03, 0.004, 0.04, 0.1
 _CASINGS: tuple[Callable[[str], str], ...] = (
     str.lower,
     str.upper,
