@@ -25,7 +25,7 @@ def capacity(model: Model) -> int:
 
 
 class WordCache:
-    """The words met so far, analysed; when full, it starts afresh. For one thread at a time."""
+    """Words met so far, analysed; when full, it drops the newer half. For one thread at a time."""
 
     def __init__(self, model: Model, lexicon: Lexicon) -> None:
         self._lexicon, self._capacity = lexicon, capacity(model)
@@ -54,11 +54,19 @@ class WordCache:
         analysed, ids = self._analysed, self._numbering.add(words)
         if len(self._numbering) > analysed.count:
             if self._is_full():
-                self._numbering, analysed.count, self._latest = Numbering(), 0, None
-                ids = self._numbering.add(words)
-                self.is_overfull = self._is_full()
+                # Common words tend to come first, so it pays to keep the earliest, if they fit.
+                for kept in (min(analysed.count, self._capacity // 2), 0):
+                    self._keep_first(kept)
+                    ids, self.is_overfull = self._numbering.add(words), self._is_full()
+                    if not self.is_overfull:
+                        break
             analysed.extend(self._numbering.spans(analysed.count), self._lexicon)
         return ids
+
+    def _keep_first(self, count: int) -> None:
+        kept = self._numbering.spans().take(slice(count))
+        self._numbering, self._analysed.count, self._latest = Numbering(), count, None
+        self._numbering.add(kept)
 
     def _is_full(self) -> bool:
         numbering = self._numbering

@@ -161,6 +161,19 @@ def test_threads_batches_and_a_full_cache_change_nothing(tagger, sample, monkeyp
     assert fresh.probabilities(sentences[0]) == tagger.probabilities(sentences[0])
 
 
+def test_a_full_cache_keeps_its_earliest_words(tagger, monkeypatch):
+    words = [f"word{number}" for number in range(130)]
+    expected = tagger.predict([words[:50], words[30:]])
+    monkeypatch.setattr(word_cache, "capacity", lambda model: 100)
+    fresh = pickle.loads(pickle.dumps(tagger))
+    fresh.predict([words[:90], words[:5]])
+    fresh.predict([words[110:]])
+    (cache,) = fresh._decoder._caches.idle
+    assert cache._numbering.spans().strings() == words[:50] + words[110:]
+    # The second fits only in an empty cache.
+    assert [fresh.predict([some])[0] for some in (words[:50], words[30:])] == expected
+
+
 def test_a_sentence_of_100_000_words(tagger):
     (tags,) = tagger.predict([WORDS * 14_300])
     assert len(tags) == 100_100
