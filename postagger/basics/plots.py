@@ -20,11 +20,11 @@ _STYLE = {
 }
 
 
-def check_plot(path: PathLike, *inputs: PathLike | None) -> Output:
-    """Refuse, before any long work, a plot that could not be drawn."""
+def check_plot(path: PathLike, *inputs: PathLike | None, extra: str = "report") -> Output:
+    """Refuse, before any long work, a plot that could not be drawn. `extra` brings matplotlib."""
     if Path(path).suffix[1:].lower() not in _FORMATS:
         raise InputError(f"{path}: a plot's name must end in .png, .svg or .pdf.")
-    with needs_extra("report"):
+    with needs_extra(extra):
         import_module("matplotlib")
     return check_output(path, *inputs)
 

@@ -1,14 +1,14 @@
 """`postagger evaluate`"""
 
 import shutil
+from importlib import import_module
 from typing import Any
-lazy from importlib import import_module
 
 import click
 
+import postagger
+from postagger.basics.errors import needs_extra
 from postagger.cli import options
-lazy import postagger
-lazy from postagger.basics.errors import needs_extra
 lazy from postagger.basics.files import check_output
 lazy from postagger.corpus import read_corpus
 

@@ -136,7 +136,8 @@ def decode(
       postagger series decode mood.model others.csv -o decoded.csv --plot timeline.png
     """
 
-    output, plot = check_output(output, model, table), plot and check_plot(plot, model, table)
+    output = check_output(output, model, table)
+    plot = plot and check_plot(plot, model, table, extra="series")
     loaded = series.SeriesModel.load(model)
     rows = loaded.read(table, **given)
     if plot:
@@ -202,7 +203,7 @@ def select(table: str, plot: str | None, **given: Any) -> None:
       postagger series select all.csv --subject person --time date --label mood --plot select.png
     """
 
-    plot = plot and check_plot(plot, table)
+    plot = plot and check_plot(plot, table, extra="series")
     selection = series.select(table, progress=True, **given)
     click.echo(selection)
     if plot:

@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
+import postagger
 from postagger.cli import options
 from postagger.taggers.kinds import KIND_OF_OPTION, KINDS
-lazy import postagger
 lazy from postagger.basics.files import check_output
 lazy from postagger.corpus import Sentences
 lazy from postagger.corpus.catalogue import with_part
