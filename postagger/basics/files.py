@@ -108,7 +108,6 @@ class Commit(list[tuple[str, str]]):
 
 
 def _sync_file_system(member: str) -> None:
-
     with open(member, "rb") as file:
         if ctypes.CDLL(None, use_errno=True).syncfs(file.fileno()):
             raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))

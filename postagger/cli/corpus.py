@@ -24,7 +24,6 @@ def list_() -> None:
     Example:
       postagger corpus list
     """
-
     rows = [("Names", "Corpus", "Licence", "Parts", "Here")]
     for folder, entry in catalogue.entries().items():
         names = " ".join([*entry.names, folder])
@@ -48,7 +47,6 @@ def get(names: tuple[str, ...], mirror: str | None) -> None:
     Example:
       postagger corpus get french ewt:test brown nltk:treebank
     """
-
     terms = list(map(catalogue.terms, names))  # refuses a wrong name before any download
     for name, line in zip(names, terms, strict=True):
         click.echo(line, err=True)
@@ -79,6 +77,5 @@ def convert(
     Example:
       postagger corpus convert corpora/sample.conllu --tagset penn --to jsonl -o sample.jsonl
     """
-
     corpus = read_corpus(corpora, tagset, format=source_format, encoding=encoding)
     write_corpus(corpus, output, target_format)

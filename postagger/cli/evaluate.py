@@ -89,7 +89,6 @@ def command(
       postagger evaluate corpora/sample.conllu --folds 5 --tagger hmm --html report.html
       postagger evaluate brown:test --train brown:train --tagger simple --tagger hmm
     """
-
     if click.get_current_context().args:
         raise click.UsageError(
             "Give one corpus, which may be a folder. Name a model with -m, a training corpus "
@@ -130,7 +129,6 @@ def command(
 
 def _check_page(path: str, corpora: list[str], models: tuple[str, ...]) -> None:
     """Refuse now what would otherwise fail after the training."""
-
     inputs = read_corpus(corpora).files + list(models)
     check_output(path, *inputs)
     with needs_extra("report"):

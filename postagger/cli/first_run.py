@@ -58,7 +58,6 @@ def _listed() -> list[tuple[str, list[Any]]]:
 
 
 def _start_helpers() -> None:
-
     helpers = job_count(None) - 1
     for helper in range(helpers):
         process = subprocess.Popen(

@@ -20,7 +20,6 @@ def command(model: str) -> None:
     Example:
       postagger info english
     """
-
     file = ModelFile.read(model_path(model))
     package = import_module(f"postagger.{_PACKAGE_OF_KIND.get(file.kind, 'taggers')}")
     click.echo("\n".join(package.describe(file)))

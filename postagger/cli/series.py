@@ -111,7 +111,6 @@ def fit(table: str, init: str | None, output: str, **given: Any) -> None:
       postagger series fit train.csv --subject person --time date --label mood \\
           --features sleep,stress --counts messages -o mood.model
     """
-
     output = check_output(output, table, init)
     start = series.SeriesModel.load(init) if init else None
     model = series.fit(table, init=start, progress=True, **given)
@@ -135,7 +134,6 @@ def decode(
     Example:
       postagger series decode mood.model others.csv -o decoded.csv --plot timeline.png
     """
-
     output = check_output(output, model, table)
     plot = plot and check_plot(plot, model, table, extra="series")
     loaded = series.SeriesModel.load(model)
@@ -157,7 +155,6 @@ def forecast(model: str, table: str, output: str, steps: int, **given: Any) -> N
     Example:
       postagger series forecast mood.model others.csv --steps 3
     """
-
     output = check_output(output, model, table)
     loaded = series.SeriesModel.load(model)
     subject = given["subject"] or loaded.roles["subject"] or ""
@@ -175,7 +172,6 @@ def evaluate(table: str, **given: Any) -> None:
     Example:
       postagger series evaluate all.csv --subject person --time date --label mood
     """
-
     click.echo(series.evaluate(table, progress=True, **given))
 
 
@@ -202,7 +198,6 @@ def select(table: str, plot: str | None, **given: Any) -> None:
     Example:
       postagger series select all.csv --subject person --time date --label mood --plot select.png
     """
-
     plot = plot and check_plot(plot, table, extra="series")
     selection = series.select(table, progress=True, **given)
     click.echo(selection)

@@ -61,7 +61,6 @@ def fit(book: str, output: str, plot: str | None, language: str | None, **given:
     Example:
       postagger text fit book.txt -o book.model --states 75 --plot curve.png
     """
-
     output, plot = check_output(output, book), plot and check_plot(plot, book)
     model = fit_file(book, language=language or "en", progress=True, **given)
     model.save(output)
@@ -82,7 +81,6 @@ def generate(model: str, **given: Any) -> None:
     Example:
       postagger text generate book.model --words 50 --seed 1
     """
-
     click.echo(TextModel.load(model).generate(**given))
 
 
@@ -101,7 +99,6 @@ def continue_(model: str, prompt: str | None, top: int | None, viterbi: bool, **
     Example:
       postagger text continue book.model "The creature" --words 30
     """
-
     loaded = TextModel.load(model)
     for each in _prompts() if prompt is None else [prompt.encode(errors="replace").decode()]:
         if top is None:

@@ -71,7 +71,6 @@ def command(
       postagger train corpora/sample.conllu --tagger hmm --tagset both -o my.model
       postagger train my-field.conllu --init english -o my-field.model
     """
-
     for name, kind in KIND_OF_OPTION.items():
         if settings.get(name) is not None and settings["tagger"] != kind:
             raise click.UsageError(f"--{name} is an option of --tagger {kind}.")

@@ -85,7 +85,6 @@ def described(corpora: Sequence[Entry | None]) -> tuple[str | None, str, str]:
 
 
 def cache_folder() -> Path:
-
     return user_cache_path("postagger", appauthor=False) / "corpora"
 
 

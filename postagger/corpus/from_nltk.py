@@ -33,7 +33,6 @@ class _NotInstalledError(InputError):
 
 def fetched(name: str, mirror: str | None) -> Path:
     """`exported`, after NLTK has downloaded whatever it lacks."""
-
     with suppress(_NotInstalledError):
         return exported(name)
     if mirror:
@@ -79,14 +78,12 @@ def _remove(folder: Path, owner: int) -> None:
 
 def _packages(name: str) -> list[str]:
     """A reader's loader is named for its folder, which is in the package: `treebank/tagged`."""
-
     if not name.startswith(PREFIX):
         return ["brown", "universal_tagset"]
     return [getattr(nltk.corpus, name.split(":")[1]).__name__.partition("/")[0]]
 
 
 def _reader(corpus: str) -> Any:
-
     reader = getattr(nltk.corpus, corpus, None)
     is_corpus = isinstance(reader, nltk.corpus.LazyCorpusLoader | nltk.corpus.CorpusReader)
     if not (is_corpus and hasattr(reader, "tagged_sents")):
@@ -104,7 +101,6 @@ def _json_lines(corpus: str, part: str) -> Iterator[str]:
 
 
 def _brown_lines(part: str) -> Iterator[str]:
-
     # Each tag is mapped once: NLTK's own tagset="universal" maps it again for every word.
     universal = cache(lambda tag: map_tag("brown", "universal", tag))
     wanted = _BROWN_PARTS[part]

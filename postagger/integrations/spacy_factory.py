@@ -36,7 +36,6 @@ def make_component(
     confidence: bool,
     columns: list[str] | None,
 ) -> Any:
-
     if getattr(nlp.tokenizer, "max_cache_size", None) == _SPACYS_CACHE:
         nlp.tokenizer.max_cache_size = _LARGER_CACHE
     return TaggerComponent(nlp.vocab, name, model, lexicon, overwrite, confidence, columns)
@@ -48,7 +47,6 @@ def tokenizer_maker(model: str = "english") -> Callable[[Language], Any]:
 
 
 def _make_tokenizer(nlp: Language, model: str) -> Any:
-
     # Not by a subclass: `spacy.load` chooses the class by language.
     nlp.pipe = partial(batched_pipe, nlp)
     return DocTokenizer(nlp.vocab, model)

@@ -38,7 +38,6 @@ def job_count(jobs: int | None) -> int:
 
 @cache
 def _cores() -> int:
-
     return int(cpu_count())
 
 

@@ -77,7 +77,6 @@ def subject_folds(rows: Panel, folds: int, counted: Array) -> Indices | None:
 
     A subject with no counted row is in fold -1.
     """
-
     subjects = rows_of(rows.starts)
     groups = subjects[counted]
     folds = min(folds, len(np.unique(groups)))

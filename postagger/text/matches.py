@@ -170,7 +170,6 @@ class Matches(Sequence[Match]):
 
 
 def search(text: Searchable, source: str) -> Matches:
-
     pattern = Pattern(source)
     matches = Matches(text, pattern)
     pattern.check_tags(possible_tags(listed_tags(text, pattern)))

@@ -27,7 +27,6 @@ class SpacySplitter:
     @cached_property
     def _nlp(self) -> Language:
         """Made late, so that text already split needs none of a language's other packages."""
-
         try:
             nlp = spacy.blank(self._language, config=_CONFIGS.get(self._language, {}))
         except ImportError as error:
@@ -82,7 +81,6 @@ class SpacySplitter:
 
 
 def spacy_code(language: str) -> str:
-
     try:
         if not language.replace("-", "").isalpha():  # spaCy would import it as a module
             raise ImportError(language)

@@ -95,7 +95,6 @@ def read(source: Source) -> Iterator[Parse]:
 
 
 def read_parts(parts: Iterable[bytes], file: str) -> Iterator[Parse]:
-
     walker = _HtmlWalker(file)
     # Without huge_tree, the rest of a 10 MB picture in an attribute would be taken for markup.
     parser = etree.HTMLParser(target=walker, encoding="utf-8", huge_tree=True)
@@ -104,7 +103,6 @@ def read_parts(parts: Iterable[bytes], file: str) -> Iterator[Parse]:
 
 def _declared_encoding(source: Source) -> str | None:
     """Left to decode, libxml2 takes an undeclared page for Latin-1, and hides faulty bytes."""
-
     head = next(source.stored_parts())[:_DECLARED_WITHIN]
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "utf-16"

@@ -45,7 +45,6 @@ def _read(file: str, content: str) -> Iterator[Parse]:
 
 @cache
 def _parser() -> MarkdownIt:
-
     parser = MarkdownIt("commonmark", {"maxNesting": DEEPEST + 1})
     parser.enable(["table", "strikethrough"])
     parser.use(front_matter_plugin).use(footnote_plugin).use(tasklists_plugin)

@@ -63,7 +63,6 @@ def _spoken(kind: str, file: str, content: str) -> Iterator[Parse]:
 
 
 def _captions(kind: str, file: str, content: str) -> list[Caption]:
-
     if not (body := content.lstrip()):
         return []
     skipped = content.count("\n", 0, len(content) - len(body))

@@ -208,7 +208,6 @@ def _among(column: Column, wanted: tuple[str, ...] | list[str]) -> Array:
 
 def _attributes(tag: str) -> dict[str, str]:
     """By the parser of HTML, because few vertical files are well-formed XML."""
-
     return dict(list(etree.HTML(tag).iter())[-1].attrib)
 
 

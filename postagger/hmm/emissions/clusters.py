@@ -24,7 +24,6 @@ def tamed(values: Floats) -> Floats:
 
 def cluster(values: Floats, count: int, random: np.random.Generator) -> Ids:
     """Each row's k-means cluster. Some clusters may be empty."""
-
     if count == 1 or len(values) <= count:
         return np.arange(len(values), dtype=np.int32) % count
     points = tamed(values)

@@ -61,7 +61,6 @@ def floored(covariances: Floats, floor: Floats) -> Floats:
 
 def chow_liu_tree(covariances: Floats, weights: Floats) -> Indices:
     """The (features - 1, 2) edges, parents first, that keep the most mutual information."""
-
     deviations = np.sqrt(np.diagonal(covariances, axis1=1, axis2=2))
     correlations = covariances / deviations[:, :, None] / deviations[:, None, :]
     information = np.tensordot(weights, -np.log((1 - correlations**2).clip(1e-300)) / 2, 1)

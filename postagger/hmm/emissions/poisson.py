@@ -62,7 +62,6 @@ class Poisson(Emissions):
         return values
 
     def score(self, observations: Floats) -> Scored:
-
         seen, rates = ~np.isnan(observations), self._table.T
         counts = np.where(seen, observations, 0)
         table = counts @ np.log(np.where(rates > 0, rates, 1)) - seen @ rates
